@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -33,12 +33,13 @@ GivenOption = Annotated[
     list[str] | None,
     typer.Option("--given", metavar="REL", help='A hypothesis, such as "x > 0". Repeatable.'),
 ]
-TimeoutOption = Annotated[
-    float,
-    typer.Option(
-        "--timeout", metavar="SECONDS", min=1e-3, max=1e6, help="The time allowed for one calculation."
-    ),
-]
+
+
+def timeout_option(help: str) -> Any:
+    return typer.Option("--timeout", metavar="SECONDS", min=1e-3, max=1e6, help=help)
+
+
+TimeoutOption = Annotated[float, timeout_option("The time allowed for one calculation.")]
 
 
 @contextmanager

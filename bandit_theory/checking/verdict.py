@@ -19,10 +19,11 @@ from . import accounts, special_forms, stages
 from .calculation import Calculation, as_calculation
 from .copies import miscopies
 from .inquiry import PROVE, Inquiry
-from .relevance import has_chance, is_news, unmentioned, unread_text, with_link
+from .relevance import has_chance, is_news, ties, unmentioned, unread_text, with_link
 
 _LIKELY = 0.5
 _SHORT_CONTEXT = 60
+_SECONDS_FOR_DEPTH = 3
 
 
 class Judge(Inquiry):
@@ -104,7 +105,20 @@ class Judge(Inquiry):
             if longer.steps:
                 return self.proved(longer)
             outcome = outcome if outcome.is_blamed else longer
-        return suspect or self._unsuspected(seen, outcome)
+        return suspect or self._proved_in_depth(seen, outcome) or self._unsuspected(seen, outcome)
+
+    def _proved_in_depth(self, seen: Examination, outcome: ProofOutcome) -> Finding | None:
+        """If there is time, and no model of the whole context breaks the step."""
+        is_broken = seen.is_ordinary and not seen.dropped and not self._facts_beyond(seen)
+        if is_broken or outcome.is_blamed or self.seconds_left < _SECONDS_FOR_DEPTH:
+            return None
+        stopped, deep = self.stopped, self.proof(self.claim.statement, 1, Effort.DEEP)
+        self.stopped = stopped
+        return self.proved(deep) if deep.steps else None
+
+    def _facts_beyond(self, seen: Examination) -> bool:
+        """Whether the model left out something that speaks of one of the step's symbols."""
+        return any(ties(entry, names_in(self.step)) for entry in self.bearing if entry not in seen.met)
 
     def _with_a_proof_first(self) -> Finding:
         outcome = self.proof(self.claim.statement, 0.7, Effort.USUAL)
@@ -117,7 +131,7 @@ class Judge(Inquiry):
         is_hopeful = outcome.is_unfinished and not (seen.is_ordinary and not seen.dropped)
         if is_hopeful and (patient := self.proof(self.claim.statement, 0.8, Effort.PATIENT)).steps:
             return self.proved(patient)
-        return self._suspect(seen) or self._unsuspected(seen, outcome)
+        return self._suspect(seen) or self._proved_in_depth(seen, outcome) or self._unsuspected(seen, outcome)
 
     def _of_orders(self) -> Finding:
         return replace(

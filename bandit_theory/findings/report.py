@@ -10,7 +10,7 @@ from functools import cached_property
 from importlib.metadata import version
 from typing import Any, Protocol
 
-from ..runtime.settings import DEFAULT_TIMEOUT, REVIEW_TIMEOUT, Settings
+from ..runtime.settings import DEFAULT_TIMEOUT, Settings, review_timeout
 from .bespoke import Unchecked
 from .finding import FORMAT, Finding, Verdict
 from .outline import Outline, Status, Theorem
@@ -174,7 +174,9 @@ class Report:
 
     def _command(self, targets: Sequence[str], only: Iterable[str]) -> str:
         settings = self.settings
-        name, usual = ("review", REVIEW_TIMEOUT) if self.is_review else ("verify", DEFAULT_TIMEOUT)
+        name, usual = (
+            ("review", review_timeout(len(self.findings))) if self.is_review else ("verify", DEFAULT_TIMEOUT)
+        )
         words = ["bandit-theory", name, *targets, *(word for glob in only for word in ("--only", glob))]
         words += ["--full"] * settings.full + ["--strict"] * self.strict
         words += ["--seed", str(settings.seed)] * (settings.seed != 0)

@@ -30,7 +30,9 @@ from .setups import Setups
 
 Shown = dict[Formula, list[Typeset]]
 
-_NOTHING_TO_PROVE = re.compile(r"^\(|nothing to (prove|show)|trivial|we are done|is (clear|obvious)")
+_NOTHING_TO_PROVE = re.compile(
+    r"^\(|nothing to (prove|show)|trivial|we are done|is (clear|obvious)|^(which|and this) "
+)
 _CONSTANTS_VARY = re.compile(
     r"constant.*(\b(line|place|occurrence|appearance)( to |-to-)(\2|another|the next)"
     r"|\b(may|can|might|allowed to) (change|differ|vary|be different)|not necessarily the same)"
@@ -133,6 +135,8 @@ class Argument:
             if formula.is_marked:
                 return Role.CLAIM
             if scopes.is_in(Kind.ASIDE, Kind.ALGORITHM) or locates_an_extreme(scopes, formula, clause):
+                return Role.MENTION
+            if role == Role.CLAIM and clause.defines_an_event and not formula.names_something:
                 return Role.MENTION
             is_next = role == Role.NONE and bool(roles) and clause.lead(formula).strip(" ,") == "and"
             is_restated = role in (Role.MENTION, Role.NONE) and clause.restates(formula)

@@ -27,6 +27,7 @@ from .premises import IN_WORDS, is_generic, is_mention
 from .symbols import (
     Symbol,
     conjunction,
+    first_value,
     for_all,
     has_chance,
     implication,
@@ -119,13 +120,23 @@ def carry(
         for name in names
         if name in index_letters(content) and Variable(name) in outside_indices(content)
         if all(one.subject != name or is_mention(one.content) for one in ranges)
-        for condition in (Member(Variable(name), INTEGERS), Relation(number(1), "<=", Variable(name)))
+        for condition in (
+            Member(Variable(name), INTEGERS),
+            Relation(_first_of(name, fact), "<=", Variable(name)),
+        )
     ]
     general = (
         for_all(content, names, [*_conditions([*ranges, *needed], time, ledger), *whole]) if names else None
     )
     conditions = _conditions(needed, time, ledger)
     return Carried(implication(conditions, content), general, extras, tuple(conditions))
+
+
+def _first_of(index: str, fact: ScopedFact) -> Expr:
+    """As the sums in the same proof have it."""
+    result = fact.steps[-1].result if fact.steps else None
+    before = (one.content for one in (result.proof if result else ()) if one.time < fact.time)
+    return number(first_value(index, [term for content in before for term in terms_of(content)]))
 
 
 def _confines(one: ScopedFact, names: Sequence[str], assumed: Sequence[ScopedFact], fact: ScopedFact) -> bool:

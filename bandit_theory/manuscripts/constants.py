@@ -63,9 +63,12 @@ def is_parameter(symbol: Symbol) -> bool:
     return letter_of(symbol) in _PARAMETERS and not looks_random(symbol)
 
 
-def constants_among(statement: Expr, contents: Sequence[Content], counts: Iterable[str] = ()) -> list[Symbol]:
+def constants_among(
+    statement: Expr, contents: Sequence[Content], counts: Iterable[str] = (), sizes: Iterable[str] = ()
+) -> list[Symbol]:
     """A symbol is constant if it is a usual parameter or stands outside every expectation somewhere, and
     nothing marks it as random: its spelling, a law, a chance of it alone, or a tie to something random.
+    No tie makes one of the game's `sizes` random.
     """
     everything = [statement, *contents]
     terms = [term for content in everything for term in terms_of(content)]
@@ -85,7 +88,7 @@ def constants_among(statement: Expr, contents: Sequence[Content], counts: Iterab
     random |= {one.name for one in members(*terms) if looks_random(one) and one.name not in definitions}
     random -= stated
     random |= {name for name in definitions if is_estimate(name)} - stated
-    known = random | stated | {*counts} & {*"KTn"}
+    known = random | stated | {*counts} & {*"KTn"} | {*sizes}
     # A chance marks a symbol as random only once no tie explains it.
     while new := set(_tied(contents, random)) - known or set(_under_a_chance(terms, random)) - known:
         random, known = random | new, known | new

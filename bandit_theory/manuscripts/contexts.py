@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from ..findings.finding import Premise, Trust
 from ..notation.orders import orders_in
-from ..notation.tree import Expr, Indexed, Over, Variable, variables
+from ..notation.tree import Expr, Indexed, Over, Probability, Relation, Variable, variables
 from ..probability.context import Content, Definition, Entry, Unusable
 from .argument import Argument
 from .carried import Carried, carry, of_an_optimum
@@ -27,6 +27,7 @@ from .symbols import (
     index_letters,
     is_statement,
     members,
+    nodes,
     outside_chances,
     sides,
     symbols_in,
@@ -78,6 +79,7 @@ class Contexts:
         is_calculation = not has_chance(*seen) and all(map(is_parameter, unknowns))
         if is_calculation:
             chosen = [fact for fact in chosen if not has_chance(*terms_of(fact.content))]
+        chosen = [fact for fact in chosen if not (fact.steps and _is_in_question(fact.content, seen))]
         chosen += [] if has_chance(*seen) else self._cases_by_name(symbols, time)
         carried = {
             fact: carry(fact, time, ledger, to_every_outcome=has_chance(*seen), is_cited=fact in cited)
@@ -250,6 +252,7 @@ class Contexts:
                 if len(fact.steps) > 1
                 or fact.steps[0] not in in_chains
                 or _shares_side(fact.content, statement)
+                or _is_a_bound_on(fact.content, statement)
             ]
 
         near = candidates(symbols.values())
@@ -313,6 +316,20 @@ def _is_for(fact: ScopedFact, symbols: dict[str, Symbol], step: ProofStep) -> bo
 
 def _shares_side(content: Content, statement: Expr) -> bool:
     return is_statement(content) and not set(sides(content)).isdisjoint(sides(statement))
+
+
+def _is_a_bound_on(link: Content, statement: Expr) -> bool:
+    """As each link of a ≤ U ≤ b is, which the whole chain does not replace."""
+    families = {one.name for one in members(statement)}
+    return isinstance(link, Relation) and any(
+        isinstance(side, Indexed) and side.name in families for side in sides(link)
+    )
+
+
+def _is_in_question(claim: Content, terms: Sequence[Expr]) -> bool:
+    """Whether the step asks how likely the claim is, which then was not meant to hold surely."""
+    events = (node.event for node in nodes(*terms) if isinstance(node, Probability))
+    return isinstance(claim, Relation) and any(set(sides(event)) == set(sides(claim)) for event in events)
 
 
 def _bears_on(claim: ScopedFact, symbols: dict[str, Symbol]) -> bool:

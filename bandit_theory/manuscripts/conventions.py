@@ -32,7 +32,17 @@ from ..notation.tree import (
     variables,
 )
 from ..probability.context import Content, Declaration, Definition, Sort
-from .symbols import Symbol, bound_letters, conjunction, for_all, index_letters, members, nodes, symbols_in
+from .symbols import (
+    Symbol,
+    bound_letters,
+    conjunction,
+    first_value,
+    for_all,
+    index_letters,
+    members,
+    nodes,
+    symbols_in,
+)
 
 
 @dataclass(frozen=True)
@@ -61,11 +71,10 @@ CONVENTIONS = (
     Convention(GAP, ((">=", 0),)),
     Convention(_PULLS, ((">=", 0),), is_integer=True),
 )
-_COUNTED_FROM_ONE = Convention("", ((">=", 1),), is_integer=True)
 
 
 def convention_for(symbol: Symbol, terms: Sequence[Expr]) -> Convention | None:
-    """A letter that stands as an index is counted from 1."""
+    """A letter that stands as an index is counted from 1, or from 0 where a sum does so."""
     if _is_noise(symbol, terms):
         return None
     if found := next((one for one in CONVENTIONS if re.fullmatch(one.names, symbol.name)), None):
@@ -79,7 +88,8 @@ def convention_for(symbol: Symbol, terms: Sequence[Expr]) -> Convention | None:
             if isinstance(node, Indexed) and symbol in node.indices and re.search(r"[_^]\{#", node.name)
         )
     )
-    return _COUNTED_FROM_ONE if is_index and symbol.name not in tuple("efghwxyz") else None
+    counted = Convention("", ((">=", first_value(symbol.name, terms)),), is_integer=True)
+    return counted if is_index and symbol.name not in tuple("efghwxyz") else None
 
 
 def _is_noise(symbol: Symbol, terms: Sequence[Expr]) -> bool:
@@ -207,7 +217,9 @@ def within_the_horizon(
             # "For all t >= 1" goes past the horizon, but "for a >= 2" is of arms.
             ranges_it = (one for one in said if name == "t" or len(variables(one)) > 1)
             if is_of_the_game and not any(Variable(name) in children(one) for one in ranges_it):
-                yield Relation(Variable(name), "<=", last), True
+                *first, within = whole_numbers(Variable(name), number(1), last)
+                is_counted = name != "t" and not any(Variable(name) in children(one) for one in said)
+                yield from ((one, True) for one in (*first * is_counted, within))
     if all(name in free and name in variables(statement) for name in "tT"):
         yield Relation(Variable("t"), "<=", Variable("T")), False
 

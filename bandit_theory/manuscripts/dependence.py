@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 
 from ..latex.terms.readings import Reading
 from ..notation.text import to_text
-from ..notation.tree import Binder, Expr, Indexed, Over, Relation, Variable, map_children, variables
+from ..notation.tree import Binder, Expr, Indexed, Over, Relation, Variable, variables
+from ..probability.algebra.shapes import with_replaced
 from ..probability.context import Definition
 from ..runtime.errors import InputError
 from .surroundings import Known
@@ -26,13 +27,8 @@ def with_dependence(reading: Reading, known: Sequence[Known]) -> Reading:
     for name, value, index in _ties(reading.term, known):
         if not isinstance(name, Indexed):
             choice = f"{to_text(name)} as {to_text(value)}, which varies with {index}"
-            reading = Reading(_written_out(reading.term, name, value), (*reading.choices, choice))
+            reading = Reading(with_replaced(reading.term, name, value), (*reading.choices, choice))
     return reading
-
-
-def _written_out(term: Expr, name: Expr, value: Expr) -> Expr:
-    """Unlike `substitute`, it lets a binder capture the variables of the value."""
-    return value if term == name else map_children(term, lambda child: _written_out(child, name, value))
 
 
 def _ties(statement: Expr, known: Sequence[Known]) -> Iterator[tuple[Expr, Expr, str]]:

@@ -19,6 +19,8 @@ from ..notation.tree import (
     Expr,
     Indexed,
     Indicator,
+    Linear,
+    LinearOperation,
     Member,
     Probability,
     Relation,
@@ -29,17 +31,19 @@ from ..notation.tree import (
     number,
     variables,
 )
+from ..probability.algebra.shapes import with_replaced
 from ..probability.context import Content, Declaration, Definition, Distribution, Law, Sort, Unusable
 from ..probability.engine.premises import HISTORY
 from ..probability.vectors.knowledge import outer_square
-from .constants import is_estimate
+from .constants import is_estimate, is_parameter
 from .conventions import ARM_COUNTS, GAP, of_each
-from .symbols import conjunction, for_all, index_letters, members, nodes, sides
+from .symbols import conjunction, for_all, index_letters, members, nodes, sides, symbols_in
 
 _ARM, _ROUND, _EARLIER = map(Variable, ("i", "t", "s"))
 _PLAYED = re.compile(r"[AaIiJ]_\{#\}")
 _PAST = re.compile(r"\\mathcal\{[FH]\}_\{#\}")
 _REGRET = re.compile(r"(E\[)?(R|Reg|Regret|R_bar|R_cal)(_[Tn]|\([Tn]\))?\]?")
+_ACTIONS = (*"aAxX", "phi")
 _ONE = number(1)
 
 
@@ -48,6 +52,8 @@ def facts_of(game: Game, terms: Sequence[Expr], defined: set[str]) -> Iterator[C
     yield from _weights(terms, game)
     yield from _draws(terms, game, defined)
     yield from _features(terms, game)
+    yield from _means(terms, game, defined)
+    yield from _identical(terms, game)
     counts = [one for one in members(*terms) if one.name in game.counts and one.name not in defined]
     for count in {one.name: one for one in counts}.values():
         yield from _pulls(count, terms, game)
@@ -61,7 +67,9 @@ def _weights(terms: Sequence[Expr], game: Game) -> Iterator[Expr]:
         yield of_each(weight, partial(Relation, operator=">=", right=number(0)))
     for node in nodes(*terms):
         match node:
-            case Binder("Sum", body, arm, (first, last)) if first == _ONE and last in ARM_COUNTS:
+            case Binder("Sum", body, arm, (first, last)) if first == _ONE and last in (
+                [game.arms] if game.arms else ARM_COUNTS
+            ):
                 for weight in (
                     one for one in members(body) if one in weights and Variable(arm) in one.indices
                 ):
@@ -69,11 +77,46 @@ def _weights(terms: Sequence[Expr], game: Game) -> Iterator[Expr]:
                     yield for_all(total, sorted(index_letters(weight) - {arm}), ())
 
 
-def _features(terms: Sequence[Expr], game: Game) -> Iterator[Declaration]:
-    """The x of a design matrix Σ x·xᵀ lies in the one R^d that the text has."""
-    for node in nodes(*terms) if game.dimension else ():
-        if (found := outer_square(node)) and isinstance(found[1], Indexed):
-            yield Declaration(found[1], Sort.VECTOR, game.dimension)
+def _features(terms: Sequence[Expr], game: Game) -> Iterator[Content]:
+    """The x of a design matrix Σ x·xᵀ is an action, and lies in the one R^d that the text has."""
+    for node in nodes(*terms):
+        if (found := outer_square(node)) and isinstance(action := found[1], Indexed):
+            yield from [Declaration(action, Sort.VECTOR, game.dimension)] if game.dimension else ()
+            if (radius := game.radius) and letter_of(action) in _ACTIONS and not is_estimate(action.name):
+                size = Linear(LinearOperation.NORM, (action,))
+                yield for_all(Relation(size, "<=", radius), variables(action), ())
+
+
+def _means(terms: Sequence[Expr], game: Game, defined: set[str]) -> Iterator[Expr]:
+    """Rewards in [0, 1] have means in [0, 1], and gaps of at most 1."""
+    symbols = {name: one for term in terms for name, one in symbols_in(term).items() if name not in defined}
+    for name, symbol in symbols.items() if game.bounded_means else ():
+        is_mean = name in (game.bounded_means, "mu_star")
+        yield from [of_each(symbol, partial(Relation, operator=">=", right=number(0)))] * is_mean
+        if is_mean or re.fullmatch(GAP, name):
+            yield of_each(symbol, partial(Relation, operator="<=", right=_ONE))
+
+
+def _identical(terms: Sequence[Expr], game: Game) -> Iterator[Expr]:
+    """What is averaged of X_1 alone is the same for each member of an identically distributed family."""
+    for mean in (node for node in nodes(*terms) if isinstance(node, Probability | Expectation)):
+        others = [one for one in symbols_in(mean).values() if not is_parameter(one)]
+        first = others[0] if len(others) == 1 and not (mean.given or mean.measure) else None
+        if isinstance(first, Indexed) and first.name in game.identical and first.indices == (_ONE,):
+            member = Indexed(first.name, (_ARM,))
+            same = Relation(with_replaced(mean, first, member), "==", mean)
+            ranges = (Member(_ARM, INTEGERS), Relation(_ONE, "<=", _ARM))
+            yield from [for_all(same, [_ARM.name], ranges)] * (set(members(mean)) == {first})
+
+
+def _of_a_round_and_an_arm(member: Indexed) -> Indexed | None:
+    """The member at the arm i, whichever of its two indices is the round. None if that does not show."""
+    is_round = [
+        not isinstance(index, Indexed) and not set("tsTn").isdisjoint(variables(index))
+        for index in member.indices
+    ]
+    indices = tuple(_ROUND if one else _ARM for one in is_round)
+    return replace(member, indices=indices) if sorted(is_round) == [False, True] else None
 
 
 def _is_a_weight(member: Indexed, game: Game) -> bool:
@@ -84,7 +127,8 @@ def _is_a_weight(member: Indexed, game: Game) -> bool:
 def _draws(terms: Sequence[Expr], game: Game, defined: set[str]) -> Iterator[Content]:
     """Given the past, the arm is i with the chance p_t(i), and an adversary's losses are known."""
     families = {one.name: one for one in members(*terms)}
-    pairs = [one for one in families.values() if len(one.indices) == 2 and not is_estimate(one.name)]
+    general = (_of_a_round_and_an_arm(one) for one in members(*terms) if not is_estimate(one.name))
+    pairs = list({one.name: one for one in general if one}.values())
     for name, stem in game.draws.items():
         weight = next((one for one in pairs if stem_of(one) == stem), None)
         if name not in families or name in defined or game.arms is None:
@@ -92,10 +136,10 @@ def _draws(terms: Sequence[Expr], game: Game, defined: set[str]) -> Iterator[Con
         played, arms = Indexed(name, (_ROUND,)), whole_numbers(_ARM, _ONE, game.arms)
         yield _is_an_arm(name, game.arms)
         for like, past in dict(_pasts(terms, game)).items() if weight else ():
-            known = [replace(one, indices=(_ROUND, _ARM)) for one in pairs if stem_of(one) in game.settled]
-            chance = Indexed(weight.name if weight else "", (_ROUND, _ARM))
-            yield from (Distribution(one, Law.MEASURABLE, (past,)) for one in (chance, *known))
-            drawn = Relation(replace(like, event=Relation(played, "==", _ARM)), "==", chance)
+            assert weight
+            known = [one for one in pairs if stem_of(one) in game.settled]
+            yield from (Distribution(one, Law.MEASURABLE, (past,)) for one in (weight, *known))
+            drawn = Relation(replace(like, event=Relation(played, "==", _ARM)), "==", weight)
             yield for_all(drawn, ["t", "i"], (Member(_ROUND, INTEGERS), *arms))
 
 
@@ -118,21 +162,21 @@ def _pulls(count: Indexed, terms: Sequence[Expr], game: Game) -> Iterator[Conten
     if len(count.indices) == 1 and game.arms and game.horizon:
         total = Binder("Sum", replace(count, indices=(_ARM,)), _ARM.name, (_ONE, game.arms))
         yield Relation(total, "==", game.horizon)
+        yield of_each(count, partial(Relation, operator="<=", right=game.horizon))
     played = {one.name for one in members(*terms) if _PLAYED.fullmatch(one.name)}
     if len(count.indices) != 2 or not played:
         return
     lag = game.counts[count.name]
-    is_round = [not set("tsTn").isdisjoint(variables(index)) for index in count.indices]
+    general = _of_a_round_and_an_arm(count)
     is_from_zero = any(isinstance(node, Binder) and _starts_at_zero(node, played) for node in nodes(*terms))
     is_another = len(played) > 1 or (game.played and played.isdisjoint(game.played))
-    if lag is None or is_another or sum(is_round) != 1 or is_from_zero:
+    if lag is None or is_another or general is None or is_from_zero:
         yield Unusable(frozenset([letter_of(count)]))
         return
     (name,) = played
     yield from [_is_an_arm(name, game.arms)] if game.arms else ()
     pull = Indicator(Relation(Indexed(name, (_EARLIER,)), "==", _ARM))
     last = difference(_ROUND, _ONE) if lag else _ROUND
-    general = replace(count, indices=tuple(_ROUND if one else _ARM for one in is_round))
     yield Definition(general, Binder("Sum", pull, _EARLIER.name, (_ONE, last)))
 
 

@@ -47,6 +47,9 @@ from .symbols import (
 )
 
 _GOOD = r"(good|clean|nice|favou?rable) event"
+_FROM_NOW = (
+    r"( holds| occurs)?( for now| from now on| throughout| for the rest of the proof| in what follows)?"
+)
 _IN_AN_INTERVAL = re.compile(r"\\in ?[(\[]0 ?,")
 _COUNTERS = {*INDICES, *"lmnr", "ell"}
 _WHOLE_SETS = re.compile(r"[AX](_cal)?|\\mathbb.*|\{?\[.*")
@@ -199,7 +202,9 @@ class Naming:
     def good_event_in(self, words: str) -> Expr | None:
         """Its symbol, if the words take it to hold."""
         event = self._good_event
-        holds = re.search(rf"\b(under|on|assum\w+|suppose)( that)? the {_GOOD}( holds)?([,.:]| we|$)", words)
+        holds = re.search(
+            rf"\b(under|on|assum\w+|suppose)( that)? the {_GOOD}{_FROM_NOW}([,.:]| we|$)", words
+        )
         return terms_of(event.content)[0] if event and holds and event.holds(self._ledger.now) else None
 
     def name_terms(self, formula: Formula) -> None:

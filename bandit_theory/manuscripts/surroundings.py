@@ -21,6 +21,7 @@ from ..notation.tree import (
     Relation,
     Variable,
     number,
+    variables,
 )
 from ..probability.context import Content, Declaration, Definition, Distribution, Entry, Sort
 from .carried import of_an_optimum
@@ -118,8 +119,9 @@ def with_conventions(
         one.element.name for one, _ in ranges if isinstance(one, Member) and isinstance(one.element, Variable)
     ]
     counts += [one.name for one in limits if Member(one, INTEGERS) in contents and not step.is_marked]
+    sizes = variables(*filter(None, (step.game.arms, step.game.dimension)))
     optima = [fact.content for fact in facts if of_an_optimum(fact.content)]
-    constants = constants_among(statement, [*optima, *(one.entry.content for one in known)], counts)
+    constants = constants_among(statement, [*optima, *(one.entry.content for one in known)], counts, sizes)
     said += [(Declaration(one, Sort.CONSTANT), True) for one in constants]
     known += [
         by_convention(content, is_sure=is_sure)

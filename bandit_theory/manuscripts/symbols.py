@@ -20,6 +20,7 @@ from ..notation.tree import (
     Relation,
     Variable,
     children,
+    number,
     variables,
     walk,
 )
@@ -133,3 +134,13 @@ def for_all(
         left = [condition for condition in left if condition not in own]
         statement = Over(kind, statement, name, tuple(own))
     return implication(left, statement) if kind == Aggregate.FOR_ALL else conjunction([*left, statement])
+
+
+def first_value(index: str, terms: Sequence[Expr]) -> int:
+    """0 if each sum over that letter starts there, and otherwise 1."""
+    starts = {
+        one.limits[0]
+        for one in nodes(*terms)
+        if isinstance(one, Binder) and (one.operator, one.variable) == ("Sum", index)
+    }
+    return int(starts != {number(0)})

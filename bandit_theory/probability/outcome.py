@@ -19,8 +19,10 @@ class Effort(Enum):
     """For a step with such a slip: the search that might prove it all the same."""
     PATIENT = auto()
     """Only the slow searches that the usual effort leaves out."""
+    DEEP = auto()
+    """The usual searches with several times the work, and then the slow ones."""
     FULL = auto()
-    """All that applies."""
+    """The usual and the slow searches."""
 
 
 @dataclass(frozen=True)

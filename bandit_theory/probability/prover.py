@@ -43,6 +43,7 @@ _ROUNDS = ((0, 100), (1, 160), (2, 100), (3, 40))
 """How many terms may be replaced by bounds, and the work that each such search may add."""
 _BRIEF_ROUNDS = ((0, 40),)
 _FORWARD_UNITS = 200
+_DEEP_ROUNDS, _DEEP_FORWARD_UNITS = ((0, 300), (1, 600), (2, 400)), 700
 _MOST_SCALAR_STEPS, _PATIENT_ROUNDS = 300, ((0, 1500), (1, 300))
 """For the scalar goals that ran out of steps. No sample broke them, so they are likely to be true."""
 _SEQUENCE_STEPS = {True: 1200, False: 150}
@@ -123,7 +124,11 @@ def _attempt(
     is_brief, failure = effort == Effort.BRIEF or trials[0].is_news, ProofOutcome()
     if effort == Effort.SECOND:
         return _checked(*shown, defined) if (shown := _search(trials, _ROUNDS[:2])) else failure
-    if effort != Effort.PATIENT:
+    if effort == Effort.DEEP:
+        shown = _search(trials, _DEEP_ROUNDS[:1]) or _search_forward(trials, _DEEP_FORWARD_UNITS)
+        if shown := shown or _search(trials, _DEEP_ROUNDS[1:]):
+            return _checked(*shown, defined)
+    elif effort != Effort.PATIENT:
         first, *rest = _BRIEF_ROUNDS if is_brief else _ROUNDS
         # A name that stands on both sides seldom needs writing out, so that waits for the deeper rounds.
         early = trials if trials[0].premises.has_macro_on_one_side(statement) else trials[:1]
@@ -152,6 +157,7 @@ def _attempt(
 def _search(trials: Sequence[Trial], rounds: Sequence[tuple[int, float]]) -> tuple[Trial, Derivation] | None:
     for depth, units in rounds:
         tries = [(trial, trial.narrowed.show_by_parts, units) for trial in trials[:1]]
+        tries += [(trial, trial.show_from_the_cited, units / 2) for trial in trials[:1] if depth < 2]
         tries += [
             (trial, trial.narrowed.show, units / (2 if place and depth else 1))
             for place, trial in enumerate(trials)
@@ -164,9 +170,11 @@ def _search(trials: Sequence[Trial], rounds: Sequence[tuple[int, float]]) -> tup
     return None
 
 
-def _search_forward(trials: Sequence[Trial]) -> tuple[Trial, Derivation] | None:
+def _search_forward(
+    trials: Sequence[Trial], units: float = _FORWARD_UNITS
+) -> tuple[Trial, Derivation] | None:
     for place, trial in enumerate(trials):
-        with trial.bench.allowing(_FORWARD_UNITS / (place + 1)):
+        with trial.bench.allowing(units / (place + 1)):
             if proof := show_forward(trial.narrowed):
                 return trial, proof
     return None

@@ -11,8 +11,7 @@ from typing import Any
 import platformdirs
 
 DEFAULT_TIMEOUT = 30.0
-REVIEW_TIMEOUT = 3.0
-"""For one step of a whole paper."""
+_FEW_STEPS = 60
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,6 +34,11 @@ class Settings:
     """Called with a message that the user should see before the work ends."""
     found: Callable[[Any], None] | None = None
     """Called with each Finding as soon as it and those before it are known."""
+
+
+def review_timeout(steps: int) -> float:
+    """For one of so many steps. A short proof can wait for the deeper searches, and a whole paper cannot."""
+    return 10.0 if steps <= _FEW_STEPS else 3.0
 
 
 def cache_folder() -> Path:

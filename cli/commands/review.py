@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from .. import writers
-from ..options import JobsOption, NoCacheOption, TimeoutOption, running
+from ..options import JobsOption, NoCacheOption, running, timeout_option
 from ..output import print_message, print_text
 from ..progress import paused_progress
 from ..watching import run_or_watch
@@ -36,7 +36,9 @@ def review(
     format: Annotated[
         ReportFormat, typer.Option("--format", case_sensitive=False, help="What to print.")
     ] = ReportFormat.TEXT,
-    timeout: TimeoutOption = 3,
+    timeout: Annotated[
+        float | None, timeout_option("The time for one step: 10, or 3 among more than 60.")
+    ] = None,
     jobs: JobsOption = None,
     no_cache: NoCacheOption = False,
 ) -> None:
@@ -45,6 +47,7 @@ def review(
 
     from bandit_theory.paper_checks.verifying.targets import load_paper
     from bandit_theory.paper_checks.verifying.verification import verify_loaded
+    from bandit_theory.runtime.settings import review_timeout
 
     is_text = format == ReportFormat.TEXT
 
@@ -52,7 +55,8 @@ def review(
         with running(jobs=jobs, no_cache=no_cache) as shared:
             loaded = load_paper(paper, only or ())
             files_read.update(loaded.files)
-            settings = replace(shared, timeout=timeout, found=partial(_announce, set()) if is_text else None)
+            limit = timeout or review_timeout(len(loaded.claims))
+            settings = replace(shared, timeout=limit, found=partial(_announce, set()) if is_text else None)
             report = verify_loaded([loaded], settings, only=only or (), strict=strict, out=out)
         print_text(
             _text(report)

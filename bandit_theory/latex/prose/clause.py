@@ -39,13 +39,13 @@ _HEDGE = re.compile(
     r"|approximately|asymptotically|informally|heuristic|ignoring|for (large|small)"
 )
 _WEAK_HEDGE = re.compile(
-    r"high probability|w\.?h\.?p|there (exists?|is an?|is some)|for some|\b(false|(is|be) wrong|not|never"
-    r"|cannot|fails?|would|might|could|if only|hope|conjecture|example|e\.g)\b"
+    r"high probability|w\.?h\.?p|there (exists?|is an?|is some)|for some|\b(false|(is|be) wrong|not(?!:)"
+    r"|never|cannot|fails?|would|might|could|if only|hope|conjecture|example|e\.g)\b"
     r"|(universal|absolute|numerical|some) constant|with probability|w\.p\.|\bsay\b|states that"
     r"|\b(otherwise|unless|in the (first|second|former|latter|other|remaining|last) case)\b"
 )
 _REASON_IN_WORDS = re.compile(r"by symmetry|sharper|\b(since|because) [^,®]*\b(is|are|has|have)\b")
-_DENIAL = re.compile(r"\b(not|never|cannot|would|might|could|impossible)\b[^,]*$")
+_DENIAL = re.compile(r"\b(not(?!:)|never|cannot|would|might|could|impossible)\b[^,]*$")
 _REJECTION = re.compile(
     r"[^,]{0,30}(,[^,]{0,20})?(contradict|absurd|impossible|is false|does not hold|cannot|fails)"
 )
@@ -55,10 +55,13 @@ _RESTATES = re.compile(
 )
 _NAMES_AN_EVENT = re.compile(
     r"[a-z, ]*(§ (be|is|denotes?|as|to be|for)? ?the (\w+ )?event"
-    r"|(define|introduce|consider) the (\w+ )?event §)"
+    r"|(define|introduce|consider) the (\w+ )?event §(:| as| by| to be)?( the event| it holds)?)"
     r"( (that|where|(in|on|under) which))?([ ,:.]|\b(for|all|any|every|each|and|arms?|rounds?|times?|phases?"
     r"|some|there (is|exists?)|an?|such that|with|we have|holds?|simultaneously|both)\b|§)*§"
     r"( holds?)?( simultaneously)?[ .]*"
+)
+_DEFINES_AN_EVENT = re.compile(
+    r"[a-z, ]*\b(define|denote|let)\b[^,]*\bevent\b(?!.*\b(then|so|we have|probability|hence)\b)"
 )
 _FOR_ALL = re.compile(
     r"( holds)?( simultaneously)? ?for (all|every|each|any)( (real|arms?|rounds?|times?))? "
@@ -79,7 +82,7 @@ _RESTRICTION = re.compile(
     r"(?:(?:hence|then|thus|so|but|and|now|also|moreover),? )?(?:"
     r"(?:under|on|condition\w* on) th\w+ (?:[\w-]+ ){0,2}event|in the (?!general)\w+ case"
     r"|(?:if|when|whenever|once|assuming|as long as|until|during|after|before) "
-    r"(?!we |one |\w+ing\b|some |simpl)"
+    r"(?!§ (?:is the|denotes|stands for) |we |one |\w+ing\b|some |simpl)"
     r"|for [^,]*\b(?:that|which|in the \w+ (?:phase|stage|epoch)|later|early|remaining) "
     r"|for the (?:first|second|third|other) "
     r"(?!term|sum|part|(?:in)?equal|step|factor|claim|state|prob|expec|bound)\w"
@@ -157,6 +160,11 @@ class Clause:
     def names_an_event(self) -> bool:
         """Whether it is no more than "Let E be the event that ... for all ... and ..."."""
         return _NAMES_AN_EVENT.fullmatch(self.words) is not None
+
+    @property
+    def defines_an_event(self) -> bool:
+        """Its relations say what the event is, so they are not claimed, even if it cannot be read whole."""
+        return _DEFINES_AN_EVENT.match(self.words) is not None
 
     @property
     def only_fixes(self) -> bool:

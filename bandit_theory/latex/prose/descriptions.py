@@ -9,6 +9,7 @@ from ...notation.names import stem_of
 from ...notation.tree import (
     INTEGERS,
     REALS,
+    Expr,
     Indexed,
     Linear,
     LinearOperation,
@@ -47,8 +48,8 @@ _VERB = re.compile(
     r"|(?:for )?(?:the|their) (?=number|sample|empirical|average))"
 )
 _END = re.compile(
-    r"\b(then|where|if|so|let|such that|for (all|any|every|each))\b"
-    r"|(?<!mean )(?<!means )(?<!proxy )§\d+ (be|is|are|denote|its)\b"
+    r"\b(then|where|if|so|let|and by|hence|such that|for (all|any|every|each))\b"
+    r"|(?<!mean )(?<!means )(?<!proxy )(?<!arm )(?<!action )(?<!expert )§\d+ (be|is|are|denote|its)\b"
 )
 _IS_AN_ATTRIBUTE = re.compile(r"\b(with|and|of) (\w+ )?(means?|prox(y|ies)|variances?) $")
 _OWNER = r" (?:of|from) (?:the |each |every )?(?:arm|action|expert|machine) "
@@ -81,6 +82,11 @@ _IS_A_DISTRIBUTION = re.compile(
 _DEPENDS_ON_THE_RUN = re.compile(
     r"^[^§]*(number of (pulls|times|plays)|(first|last) (round|time|phase)"
     r"|the (arm|action) [a-z ]*(pull|play|chos|choos|select|recommend|return))"
+)
+_IDENTICAL = re.compile(r"\bi\.?i\.?d\b|identically distributed")
+_EXTREME = re.compile(
+    r" *(be|is|denotes?) the ((?P<least>smaller|lesser|minimum)|larger|greater|maximum) "
+    r"of §(?P<one>\d+) and §(?P<other>\d+)[ .,;]*$"
 )
 _COLLECTION = re.compile(r"\b(sequence|family|collection|sample) of\b")
 _AFTER_THE_HEAD = re.compile(r"\b(?:with|of|whose|given|having|that|which|in which|when)\b")
@@ -173,7 +179,11 @@ class Descriptions:
             self._rewards.game.distributions |= {stem_of(subject)}
         if isinstance(subject, Indexed):
             self._rewards.game.note_description(subject, words)
-        own = re.split(r",? and §|, §", words)[0]
+            if _IDENTICAL.search(head) and len(subject.indices) == 1 and not self._said.is_conditional:
+                self._rewards.game.identical |= {subject.name}
+        if (extreme := _EXTREME.match(words)) and (pair := self._pair_in(extreme)):
+            yield Definition(subject, call("Min" if extreme["least"] else "Max", *pair))
+        own = re.split(r",? and §|, (?:§|the |then |we )", words)[0]
         if _COUNT.search(own) and not re.search(r"\b(expected|average|mean)\b", own):
             if isinstance(subject, Indexed):
                 self._rewards.game.note_count(self._said, subject, own)
@@ -196,10 +206,15 @@ class Descriptions:
         yield from self._compared(subject, head)
         if average := self._rewards.average(self._said, subject, words):
             yield average
+            yield from _within_the_unit(subject) if self._rewards.are_bounded else ()
         elif definition := sample_mean(self._said, subject, words) or binary_divergence(subject, own):
             yield definition
         elif has_a_law and not is_made_of_others:
             yield from laws_of(self._said, subject, words, head)
+
+    def _pair_in(self, found: re.Match[str]) -> list[Expr]:
+        terms = [self._said.read(self._said.formulas[int(found[place])]) for place in ("one", "other")]
+        return [term for term in terms if term] if all(terms) else []
 
     def _compared(self, subject: Variable | Indexed, words: str) -> Iterator[Relation]:
         """Only a plain range. "R is at most ..." is a result, and no hypothesis."""
@@ -208,6 +223,10 @@ class Descriptions:
             is_input = isinstance(subject, Variable) and re.fullmatch("[a-zKT]|[a-z]{2,}", subject.name)
             if bound and is_input and (isinstance(bound, Variable) or not variables(bound)):
                 yield Relation(subject, sign, bound)
+
+
+def _within_the_unit(subject: Expr) -> Iterator[Relation]:
+    yield from (Relation(number(0), "<=", subject), Relation(subject, "<=", number(1)))
 
 
 def _count(subject: Variable | Indexed) -> Iterator[Said]:

@@ -16,6 +16,7 @@ from ...notation.tree import (
     Variable,
     call,
     children,
+    difference,
     number,
     variables,
     walk,
@@ -64,6 +65,8 @@ class Rewards:
 
     proxy: Expr | None = None
     means: str = "\\mu_{#}"
+    are_bounded: bool = False
+    """They lie in [0, 1]."""
     planned: Expr | None = None
     """How many times each arm was last said to be pulled."""
     game: Game = field(default_factory=Game)
@@ -75,15 +78,16 @@ class Rewards:
             self.planned = None
         if not re.search(r"\b(rewards?|arms?|bandits?|losses|noise)\b", said.words):
             return
-        if proxy := said.proxy(said.words):
-            self.proxy = proxy
-        elif variance := _gaussian_variance(said):
-            self.proxy = variance
+        if proxy := said.proxy(said.words) or _gaussian_variance(said):
+            self.proxy, self.are_bounded = proxy, False
         elif "bernoulli" in said.words or said.interval(said.words) == (number(0), number(1)):
-            self.proxy = call("/", number(1), number(4))
+            self.proxy, self.are_bounded = call("/", number(1), number(4)), "noise" not in said.words
+        elif said.interval(said.words) or re.search("unbounded|heavy|gaussian", said.words):
+            self.are_bounded = False
         means = said.term(next(filter(None, (one.search(said.words) for one in _MEAN_OF_AN_ARM)), None))
         if isinstance(means, Indexed) and len(means.indices) == 1 and not re.search("hat|bar", means.name):
             self.means = means.name
+        self.game.bounded_means = self.means * self.are_bounded
 
     def average(self, said: Phrases, subject: Variable | Indexed, words: str) -> Distribution | None:
         """The mean of n independent rewards of variance proxy v has the variance proxy v/n."""
@@ -158,13 +162,19 @@ def laws_of(said: Phrases, subject: Variable | Indexed, words: str, head: str) -
     is_conditional = said.is_conditional
     if mean and not is_conditional:
         yield Relation(Expectation(subject), "==", mean)
+        variance = like_subject(said.term(re.search(rf"\b(?:and|with) variances? {MARK}", words)))
+        if variance and not re.search("gaussian|normal", head):
+            square = variance if is_centred else call("+", variance, call("**", mean, number(2)))
+            yield Relation(Expectation(call("**", subject, number(2))), "==", square)
     if (proxy := like_subject(said.proxy(words))) and "gaussian" in head and not is_conditional:
         yield Distribution(subject, Law.SUB_GAUSSIAN, (mean or Expectation(subject), proxy))
     elif re.search(r"standard (gaussian|normal)(?! (c\.?d\.?f|cumul|density|p\.?d\.?f|quantile|tail))", head):
         yield Distribution(subject, Law.GAUSSIAN, (number(0), number(1)))
-    elif mean and re.search(r"(?<!sub)(?<!sub-)\b(gaussian|normal)", head):
-        if variance := like_subject(said.term(re.search(rf"variances? {MARK}", words))):
-            yield Distribution(subject, Law.GAUSSIAN, (mean, variance))
+    elif mean and not is_conditional and re.search(r"(?<!sub)(?<!sub-)\b(gaussian|normal)", head):
+        variance = like_subject(said.term(re.search(rf"variances? {MARK}", words)))
+        if not re.search("vector|process|matri", head):
+            spread = Expectation(call("**", difference(subject, mean), number(2)))
+            yield Distribution(subject, Law.GAUSSIAN, (mean, variance or spread))
     elif named := _law_after_words(said, words):
         yield Distribution(subject, *named)
     elif "bernoulli" in head and not _DIVERGENCE.search(head):

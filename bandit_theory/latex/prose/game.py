@@ -43,6 +43,10 @@ _FIRST_IS_BEST = re.compile(
     rf"(?:arm {MARK}|first arm) (?:is|be|has) (?:the |an? )?(?:unique )?"
     r"(?:optimal|best|(?:larg|high)est mean\b)"
 )
+_RADIUS = re.compile(
+    r"\b(?:vectors|actions|features|contexts|arms) (?:of|with|have) (?:euclidean )?norms? "
+    rf"(?:at most|bounded by) {MARK}"
+)
 _PLAYED, _WEIGHTS = tuple("AaIiJjk"), (*"pPqQwxy", "pi", "alpha")
 _ROUND = Variable("t")
 
@@ -67,6 +71,12 @@ class Game:
     """The stems of what an adversary picks before it sees the round's draw."""
     regrets: frozenset[str] = frozenset()
     """How the regret has been spoken of: as "expected", as "plain", or as some "other" kind."""
+    bounded_means: str = ""
+    """The family of the arms' means, if the rewards lie in [0, 1]."""
+    identical: frozenset[str] = frozenset()
+    """The families whose members have one law."""
+    radius: Expr | None = None
+    """A bound on the norm of every action."""
     is_first_best: bool = False
     means_see_the_round: bool = False
     """E_t may be given the arm of round t too."""
@@ -89,7 +99,7 @@ class Game:
         return size if not others and size in [Variable(letter) for letter in letters] else None
 
     def note_limits(self, limits: Mapping[str, Collection[str]]) -> None:
-        for letters, noun in (("ai", "arms"), ("t", "rounds")):
+        for letters, noun in (("j", "arms"), ("ai", "arms"), ("t", "rounds")):
             ends = {end for letter in letters for end in limits.get(letter, ())}
             if len(ends) == 1 and (noun == "rounds" or ends <= set("Kk")):
                 self.summed = {**self.summed, noun: Variable(ends.pop())}
@@ -105,6 +115,8 @@ class Game:
         pairs += [[said.formulas[int(at)] for at in found.groups()] for found in _DRAWS.finditer(words)]
         for pair in (pair for pair in pairs if len(pair) == 2 and all(pair)):
             self._note_draw(*(said.subject(items) for items in pair), is_always=not _SOMETIMES.search(words))
+        if (radius := _RADIUS.search(words)) and not _SOMETIMES.search(words):
+            self.radius = said.read(said.formula(radius))
         if "regret" in words:
             is_expected = re.search(r"(expected|pseudo)[- ]?(\w+ )?regret", words)
             self.regrets |= {
@@ -124,7 +136,12 @@ class Game:
             for found in pattern.finditer(said.words):
                 size, before = said.term(found), said.words[: found.start()]
                 is_a_horizon = size in (Variable("T"), Variable("n")) and not _SOME_ROUNDS.search(before)
-                if size and not isinstance(size, Call) and (noun == "arms" or is_a_horizon):
+                is_of_arms = noun == "arms" and not before.endswith("first ")
+                if (
+                    size
+                    and not isinstance(size, Call)
+                    and (is_of_arms or (noun == "rounds" and is_a_horizon))
+                ):
                     self._name(noun, size)
 
     def _name(self, noun: str, size: Expr) -> None:

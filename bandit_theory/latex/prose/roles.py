@@ -77,6 +77,7 @@ _IS_COUNTED = re.compile(
     r"(with|such that|(in|for|at) which) ([a-z ]*§,? (and )?)*$"
 )
 """What is counted need not hold."""
+_IS_NAMED = re.compile(r" (is the (total )?number|denotes|stands for) ")
 _IMPLIES = re.compile(r" (implies|means|would)\b")
 _ONLY_IF = re.compile(r"( holds)? (if and only if|iff|only (if|when)|is equivalent to)\b")
 _OPTIMISES = re.compile(r"optimi[sz]|optimal (choice|value)|minimi[sz]ing|balanc|derivative|solving")
@@ -85,7 +86,7 @@ _CLAUSE = re.compile(
     r";(?! which)|(?<=[§,]) (and|but|while|whereas),? (?=if|when|for|on the (event|complement)|otherwise)"
     r"|(?<=§),? (and|but|while|whereas) (?P<twin>)(?=§ (if|when|for) §)"
     r"|(?P<apart>(?<=§),? ?(and )?(?=let § (be|denote) the (\w+ )?event\b)|(?<=§), (and|while) (?=on § )"
-    r"|(?<=§),? ?(?=which (is also|also holds|holds (also|trivially)|is trivial)))"
+    r"|(?<=§),? ?(?=(which|and this) [a-z ]*\b(also|trivial\w*|as well|too|even)\b))"
 )
 _CASE_HEADING = re.compile(r"case\b.*?[§)]:(?=.*§)")
 _UNDER = re.compile(r"(^|, |that )(under|condition(ed|ally) on) $")
@@ -195,6 +196,8 @@ def _clause(words: str, formulas: list[Formula]) -> Clause:
             continue
         if role == Role.GLOSS and _is_drawn(formula, lead, words):
             role = Role.REASON
+        if role == Role.CONDITION and lead == "if " and _IS_NAMED.match(tail):
+            main = role = Role.DEFINITION
         chance = formula if _CHANCE.search(lead) else chance
         roles.append((formula, Role.MENTION if chance is formula else _fitted(role, lead, formula)))
         if Role.EVENT in (role, roles[-1][1]):

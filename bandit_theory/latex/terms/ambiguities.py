@@ -63,7 +63,8 @@ def upper_index(lexicon: Lexicon, family: Family, script: Items, following: Item
     if core in usage.superscripted or lexicon.is_vector(family) or "mathbf" in core:
         return Lean.LIKELY
     if family.has_subscript:
-        return Lean.LIKELY if script[0].text in tuple("aijkt") or core.isupper() else Lean.UNLIKELY
+        is_index = script[0].text in tuple("aijkt") or (core.isupper() and script[0].text not in ("p", "q"))
+        return Lean.LIKELY if is_index else Lean.UNLIKELY
     is_usual_base = (core in _COUNTS or not core.isupper()) and core not in usage.starred
     return Lean.NO if is_usual_base or is_shifted else Lean.UNLIKELY
 

@@ -72,8 +72,12 @@ class Usage:
     entries: dict[Family, Entries] = field(default_factory=dict)
     limits: dict[str, dict[str, Item]] = field(default_factory=dict)
     """For each index, the counts such as K and T up to which it is summed. Empty if that is in doubt."""
+    rivalled: set[str] = field(default_factory=set)
+    """The indices that may count coordinates as well as arms."""
     from_zero: set[str] = field(default_factory=set)
     """The indices that somewhere start at 0."""
+    has_only_kl: bool = False
+    """It speaks of the KL divergence, and of no other distance between laws."""
 
 
 @dataclass(frozen=True)

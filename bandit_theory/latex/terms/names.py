@@ -10,6 +10,7 @@ from ...notation.tree import Call, Constant, Expr, Indexed, Linear, LinearOperat
 from ..formulas.items import GROUP, OPERATOR, PARENTHESES, has, has_relation, shape, spelled, split, unwrapped
 from ..source.vocabulary import FUNCTIONS
 from .ambiguities import UPRIGHT_WORD, application
+from .divergences import KL, between_known_laws, divergence_name
 from .errors import Informal
 from .lexicon import Family
 from .shapes import is_lone, is_transpose
@@ -159,12 +160,12 @@ def _known(reader: Reader, name: str) -> Expr | None:
     if name in _ORDERS and not has(bracket.inside, (",",)):
         return call(_ORDERS[name], reader.part(reader.take().inside))
     pieces = [piece for piece in split(bracket.inside, (",", ";", "\\lVert")) if piece]
-    if name in ("d", "\\mathrm{KL}") and len(pieces) == 2 and reader.lexicon.is_generous:
-        of_laws = any(re.match(r"[A-Z]|\\nu|\\math", spelled(piece)) for piece in pieces)
-        if not of_laws and reader.choose(
-            f"{name}(p, q)", "the paper's own function", "the Bernoulli divergence"
-        ):
-            name = "\\mathrm{kl}"
+    written, name = name, divergence_name(reader, name, pieces)
+    if value := between_known_laws(reader, name, pieces):
+        reader.take()
+        return value
+    if name == KL != written:
+        return (Template(f"{KL}(") + arguments(reader, reader.take().inside) + ")").uninterpreted()
     may_be_own = name in ("\\Gamma", "\\zeta") and reader.lexicon.is_generous and is_lone(bracket)
     if may_be_own and reader.choose(f"{name}(x)", "the usual function", "the paper's own function"):
         return None

@@ -44,6 +44,8 @@ if TYPE_CHECKING:
 Index = Variable | Indexed
 
 _USUAL_COUNTERS = tuple("abijkmnst")
+_INDICES = Variable("indices")
+"""The arms or the coordinates: a set whose size is not known."""
 
 
 @dataclass(frozen=True)
@@ -151,7 +153,11 @@ def with_usual_limits(reader: Reader, found: Range, aggregate: Aggregate) -> Ran
         is_counted = aggregate in TOTALS or (
             aggregate in (Aggregate.MAX, Aggregate.MIN) and letter in tuple("abij")
         )
-        if is_counted and len(ends) == 1 and not any(_places(one, index) for one in found.conditions):
+        if not is_counted or any(_places(one, index) for one in found.conditions):
+            continue
+        if letter in reader.lexicon.usage.rivalled:
+            limits.append(Member(index, _INDICES))
+        elif len(ends) == 1:
             ((name, last),) = ends.items()
             if name not in (*reader.bound, *found.spellings):
                 reader.presume(f"{letter}, which has no limits, as running from 1 to {name}")

@@ -52,6 +52,8 @@ _OF_VECTORS = re.compile(r"\\in \\mathbb\{R\}\^(?!\{?[+*])")
 _EVENT = "event"
 _OF_ARMS = re.compile(r"-armed| (arms|actions)\b")
 _OF_AN_ENTRY = re.compile(r"([ts]|[ts][+-]1|)(,?)([aijk])")
+_KL = re.compile(r"(?i)kullback|relative entropy|\bKL\b|pinsker|bretagnolle")
+_OTHER_DISTANCES = re.compile(r"(?i)total[- ]variation|hellinger|r[eé]nyi|wasserstein|chi-squared|bregman")
 _COUNTED = re.compile(r"([a-z])(?:=[12]\^|\\in\[)([KkNMdTn])\]?\^?")
 
 
@@ -69,7 +71,9 @@ def lexicon_of(document: Document, *, is_generous: bool = True) -> Lexicon:
     for count, following in pairwise(document.pieces):
         if isinstance(count, Inline) and isinstance(following, Words) and _OF_ARMS.match(following.text):
             _learn_the_arms(count, usage)
-    _doubt_limits(document, formulas, usage)
+    words = " ".join(one.text for one in document.pieces if isinstance(one, Words))
+    _doubt_limits(words, formulas, usage)
+    usage.has_only_kl = bool(_KL.search(words)) and not _OTHER_DISTANCES.search(words)
     return Lexicon(usage=usage, is_generous=is_generous)
 
 
@@ -80,10 +84,9 @@ def _learn_the_arms(count: Inline, usage: Usage) -> None:
             usage.limits.setdefault(letter, {"K": lay_out(count.tokens)[0]})
 
 
-def _doubt_limits(document: Document, laid_out: list[Items], usage: Usage) -> None:
+def _doubt_limits(words: str, laid_out: list[Items], usage: Usage) -> None:
     """An index may also start at 0, count coordinates, or never end."""
     formulas = " ; ".join(spelled(items) for items in laid_out).replace(" ", "")
-    words = " ".join(one.text for one in document.pieces if isinstance(one, Words))
     usage.from_zero = set(re.findall(r"(\\tau|[a-z])(?:=0(?:,1|,\\dots|\}\^)|\\in\\\{0,)", formulas))
     usage.from_zero |= set("abi") if re.search(r"0,(1,)?\\dots,?K", formulas) else set()
     has_coordinates = re.search(r"[]}]\^d", formulas) or re.search("coordinates|dimension", words)
@@ -91,6 +94,9 @@ def _doubt_limits(document: Document, laid_out: list[Items], usage: Usage) -> No
     for letter, ends in usage.limits.items():
         is_rivalled = (letter in "ij" and has_coordinates and "d" not in ends) or (
             letter == "t" and is_endless
+        )
+        usage.rivalled |= (
+            {letter} if letter != "t" and (is_rivalled or ("d" in ends and len(ends) > 1)) else set()
         )
         if is_rivalled or letter in usage.from_zero or not ends.keys() <= set("KkNMdTn"):
             ends.clear()

@@ -35,7 +35,7 @@ from .polynomials import ONE, expanded, is_call
 Average = Probability | Expectation
 Symbol = Variable | Indexed
 
-_DIVERGENCE = re.compile(r"\{?(\\\w+\{)?(KL|D(_\{(\\\w+\{)?KL\}?\})?)\}? ?\(")
+_DIVERGENCE = re.compile(r"\{?(\\\w+\{)?(KL|D\}?_\{(\\\w+\{)?KL\}?)\}? ?\(")
 OWN = "§"
 """Starts the name of a variable that the prover made up, which is a fixed number and never a random one.
 The next letter is `n` for an integer, `s` for a member of a named set, and `r` for any number."""
@@ -206,3 +206,8 @@ def is_linear(event: Expr) -> bool:
 def is_divergence(term: Expr) -> TypeGuard[Indexed]:
     """Whether it is written as the KL divergence between two laws."""
     return isinstance(term, Indexed) and len(term.indices) == 2 and _DIVERGENCE.match(term.name) is not None
+
+
+def with_replaced(term: Expr, old: Expr, new: Expr) -> Expr:
+    """At any depth. Unlike `substitute`, it lets a binder capture the variables of what is put in."""
+    return new if term == old else map_children(term, lambda part: with_replaced(part, old, new))

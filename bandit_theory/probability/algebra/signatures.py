@@ -10,6 +10,7 @@ from random import Random
 from typing import Any
 
 from ...notation.tree import (
+    Binder,
     Call,
     Compound,
     Constant,
@@ -24,7 +25,7 @@ from ...notation.tree import (
 from ..context import Definition, Entry
 from .normal_form import Normalizer
 from .polynomials import Unworkable
-from .shapes import Average, integrand, is_sum
+from .shapes import Average, families, integrand, is_sum
 from .spans import Span
 
 _FUNCTIONS: Mapping[str, Callable[..., Any]] = {
@@ -60,6 +61,11 @@ class Signatures:
 
     def __init__(self, normal: Normalizer, entries: Sequence[Entry]) -> None:
         self._normal, self._known = normal, dict[Expr, complex]()
+        self._formulas: dict[str, frozenset[str]] = {}
+        for entry in entries:
+            match entry.content:
+                case Definition(Variable(name), value) | Relation(Variable(name), "==", value):
+                    self._formulas[name] = families(value) - {name}
         definitions = (entry.content for entry in entries if isinstance(entry.content, Definition))
         self._definitions = {
             own.symbol.name: own
@@ -80,6 +86,13 @@ class Signatures:
                 value = math.nan
             self._known[term] = value
         return self._known[term]
+
+    def letters(self, term: Expr) -> frozenset[str]:
+        """The term's symbols, with each variable that has a formula replaced by those of the formula."""
+        names = families(term)
+        for _ in range(_MOST_UNFOLDINGS):
+            names = frozenset(own for name in names for own in self._formulas.get(name, (name,)))
+        return names
 
     def _value(self, term: Expr, scope: Scope, outcome: str, depth: int) -> complex:
         def value(part: Expr) -> complex:
@@ -106,6 +119,10 @@ class Signatures:
                 return _arbitrary(operator, [value(right) - value(left)])
             case Over():
                 return self._aggregate(term, scope, outcome, depth)
+            case Binder(operator, body, name, limits):
+                inside = {**scope, name: _drawn(operator)}
+                parts = [self._value(self._normal.term(body), inside, outcome, depth), *map(value, limits)]
+                return _arbitrary(operator, parts)
         if isinstance(term, Average):
             name = f"{outcome} {[value(own) for own in term.given]} {term.measure}"
             return sum(self._value(integrand(term), scope, name + face, depth) for face in "ab") / 2

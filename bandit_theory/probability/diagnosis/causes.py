@@ -19,7 +19,6 @@ from ...notation.tree import (
     Relation,
     Variable,
     call,
-    map_children,
     number,
     variables,
     walk,
@@ -33,6 +32,7 @@ from ..algebra.shapes import (
     is_over,
     is_own,
     operators,
+    with_replaced,
 )
 from ..context import Declaration, Entry, Sort
 from ..engine.derivation import Derivation
@@ -108,7 +108,9 @@ def _misuse(trial: Trial) -> ProofOutcome | None:
     for count in counts[:1]:
         fixed = Variable("n_fixed")
         added = (Declaration(fixed, Sort.CONSTANT), Member(fixed, INTEGERS), Relation(fixed, ">=", ONE))
-        if (proof := _variant(trial, _with(statement, count, fixed), *added)) and is_tail_bound(proof):
+        if (proof := _variant(trial, with_replaced(statement, count, fixed), *added)) and is_tail_bound(
+            proof
+        ):
             return _blamed(
                 trial,
                 proof,
@@ -166,10 +168,6 @@ def _is_random(trial: Trial, count: Expr) -> bool:
         Indexed(count.name, (ONE,) * len(count.indices))
     )
     return is_family or (isinstance(count, Binder) and sorts.may_vary(count))
-
-
-def _with(term: Expr, old: Expr, new: Expr) -> Expr:
-    return new if term == old else map_children(term, lambda part: _with(part, old, new))
 
 
 def _wanted(trial: Trial) -> Expr | Declaration | None:

@@ -13,7 +13,6 @@ from ...notation.tree import (
     Operator,
     Probability,
     Relation,
-    Variable,
     call,
     children,
     joined,
@@ -179,19 +178,11 @@ class _Part(Estimation):
             return is_tail_bound(proof)
         if _skeleton(bound) == _skeleton(claimed):
             return _is_cited(proof) or is_tail_bound(proof)
-        return _is_cited(proof) and not self.is_exact and self._letters(bound) == self._letters(claimed)
-
-    def _letters(self, term: Expr) -> frozenset[str]:
-        """The term's symbols, with each that is defined replaced by those of its value."""
-        values = {}
-        for entry in self.trial.entries:
-            match entry.content:
-                case Definition(Variable(name), value) | Relation(Variable(name), "==", value):
-                    values[name] = families(value) - {name}
-        names = families(term)
-        for _ in values:
-            names = frozenset(own for name in names for own in values.get(name, (name,)))
-        return names
+        return (
+            _is_cited(proof)
+            and not self.is_exact
+            and self.signatures.letters(bound) == self.signatures.letters(claimed)
+        )
 
     def _claims_more(self, meant: Expr, proof: Derivation) -> bool:
         """An author may loosen a bound, by a hypothesis that was not read. To tighten one takes a reason."""

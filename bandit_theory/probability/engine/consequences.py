@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import product
+from itertools import islice, product
 
 from ...notation.tree import (
     INTEGERS,
     Binder,
+    Connective,
     Expr,
     Indexed,
+    Indicator,
     Member,
     Relation,
     Variable,
@@ -18,27 +20,51 @@ from ...notation.tree import (
     variables,
     walk,
 )
+from ..algebra.events import any_of, negation, parts_of
 from ..algebra.normal_form import Normalizer
-from ..algebra.polynomials import ONE, ZERO, argument, comparison, divided, is_call, minus, value_of
-from ..algebra.shapes import OWN, Average, average_like, families, members, mentions, operators
+from ..algebra.polynomials import (
+    ONE,
+    ZERO,
+    argument,
+    comparison,
+    divided,
+    factors_of,
+    is_call,
+    minus,
+    times,
+    value_of,
+)
+from ..algebra.shapes import OWN, Average, average_like, families, integrand, members, mentions, operators
 from .derivation import Derivation
 from .universal import Universal
 
+_MOST_MASKS = 2
+
 
 def averaged(facts: Iterable[Derivation], terms: Sequence[Expr], normal: Normalizer) -> Iterator[Derivation]:
-    """What holds surely holds in the mean. It is for facts on a sum of what the terms average."""
+    """What holds surely holds in the mean. It is for facts on a sum of what the terms average.
+
+    Likewise on an event, if the terms average something on that event.
+    """
     means = [node for term in terms for node in walk(term) if isinstance(node, Average) and not node.given]
     inside = frozenset().union(*map(families, means))
     free = set(variables(*terms))
     kinds = {own.measure: own for own in reversed(means) if set(variables(*own.measure)) <= free}
-    for fact, like in product(facts, kinds.values()):
+    masks = dict.fromkeys(
+        own for mean in means for own, _ in factors_of(integrand(mean)) if isinstance(own, Indicator)
+    )
+    for fact, like, mask in product(facts, kinds.values(), (ONE, *islice(masks, _MOST_MASKS))):
         sure = fact.claim
+        if isinstance(mask, Indicator):
+            sure = any_of(*(own for own in parts_of(sure, Connective.OR) if own != negation(mask.event)))
         if not isinstance(sure, Relation) or sure.operator == "!=" or not operators(sure):
             continue
         is_wanted = {own.name for own in members(sure)} <= inside or families(sure) <= families(terms[0])
         is_a_mean = any(isinstance(own, Average) and not own.given for own in walk(sure))
         if is_wanted and not (is_a_mean and like.measure) and normal.sorts.may_vary(sure):
-            left, right = (normal.term(average_like(like, side)) for side in (sure.left, sure.right))
+            left, right = (
+                normal.term(average_like(like, times(mask, side))) for side in (sure.left, sure.right)
+            )
             claim = comparison(left, "==" if sure.operator == "==" else "<=", right)
             yield Derivation(claim, "taking expectations", (fact,))
 

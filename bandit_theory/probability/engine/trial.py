@@ -110,6 +110,17 @@ class Trial:
         plain = self.reasoner.plainly(self.premises.normal.event(self.written), TOP)
         return self.of_the_statement(plain or Congruence.show(self.reasoner, self.written, depth))
 
+    def show_from_the_cited(self, depth: int) -> Derivation | None:
+        """By putting together all that the step cites, however far a fact's terms are from its own."""
+        facts = self.reasoner.knowledge.facts
+        cited = [
+            fact for fact in facts if operators(fact.claim) and any(own.is_cited for own in fact.entries())
+        ]
+        if len(cited) < 2:
+            return None
+        add_up = self.reasoner.at_once if depth else self.reasoner.plainly
+        return self.of_the_statement(add_up(self.premises.normal.event(self.written), TOP, cited))
+
     def of_the_statement(self, proof: Derivation | None) -> Derivation | None:
         if proof is None or proof.claim == self.statement:
             return proof

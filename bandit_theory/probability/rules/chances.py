@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
+from typing import TypeGuard
 
 from ...notation.tree import (
+    INFINITIES,
     INFINITY,
     REALS,
     Aggregate,
@@ -27,6 +29,7 @@ from ..algebra.polynomials import (
     ONE,
     ZERO,
     argument,
+    comparison,
     divided,
     factors_of,
     gap_of,
@@ -311,3 +314,25 @@ def layer_cake(reasoner: Reasoner, request: Request) -> Iterator[Derivation | No
                     return
                 mean = reasoner.normal.term(average_like(chance, call("Max", height, ZERO)))
                 yield Derivation(Relation(area, "==", mean), "integrating the tail")
+
+
+def tail_beyond(reasoner: Reasoner, request: Request) -> Iterator[Derivation | None]:
+    """The integral of a probability from a on is at most b - a, plus that of a bound from b >= a on."""
+    area, here = request.atom, request.here
+    if not (request.is_upper and _is_a_tail_integral(area) and isinstance(area.body, Probability)):
+        return
+    for peer in filter(_is_a_tail_integral, request.peers):
+        start, cut = (reasoner.normal.term(own.limits[0]) for own in (area, peer))
+        level, inside = here.opening(Span(REALS))
+        chance, bound = (substitute(own.body, {own.variable: level}) for own in (area, peer))
+        if ordered := reasoner.holds(start, "<=", cut, here):
+            beyond = inside.assuming(comparison(cut, "<", level))
+            each = reasoner.show(reasoner.normal.event(Relation(chance, "<=", bound)), beyond, 1)
+            claim = Relation(area, "<=", plus(minus(cut, start), peer))
+            yield follows(claim, "comparison under the integral", ordered, each)
+
+
+def _is_a_tail_integral(term: Expr) -> TypeGuard[Binder]:
+    if not isinstance(term, Binder) or term.operator != "Integral":
+        return False
+    return term.limits[1] == INFINITY and term.limits[0] not in INFINITIES

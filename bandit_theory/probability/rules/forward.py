@@ -99,10 +99,11 @@ class Estimation:
 
     def _next(self, term: Expr, claimed: Expr, is_upper: bool) -> Iterator[Derivation]:
         kept, gap = set(atoms(claimed)), minus(claimed, term) if is_upper else minus(term, claimed)
-        own, reasoner, here = families(term) | families(claimed), self.reasoner, self.here
+        aimed_at = self.trial.signatures.letters(claimed) | families(claimed)
+        own, reasoner, here = families(term) | aimed_at, self.reasoner, self.here
 
         def is_wanted(atom: Expr, bound: Expr) -> bool:
-            is_astray = isinstance(atom, Variable) and not families(bound) & families(claimed)
+            is_astray = isinstance(atom, Variable) and not families(bound) & aimed_at
             return atom not in kept and not (is_astray and families(bound) - own)
 
         def is_a_value(atom: Expr, _: Expr) -> bool:

@@ -18,6 +18,7 @@ from ...notation.tree import (
     Relation,
     call,
     number,
+    walk,
 )
 from ..algebra.polynomials import (
     ONE,
@@ -53,7 +54,7 @@ from ..algebra.shapes import (
     unknowns,
 )
 from ..algebra.spans import Span, filters_of
-from ..engine.derivation import Derivation, follows
+from ..engine.derivation import TRIVIAL, Derivation, follows
 from ..engine.knowledge import Situation
 from ..engine.matching import head_of
 from ..engine.reasoner import Reasoner, Request, bound_of
@@ -138,6 +139,26 @@ def from_its_factors(reasoner: Reasoner, request: Request) -> Iterator[Derivatio
         product = reasoner.normal.term(Over(Aggregate.PRODUCT, bound_of(bound), index.name, ranged))
         sign = reasoner.holds(factor, ">=", ZERO, inside)
         yield follows(Relation(node, "<=", product), "a bound on each factor", *bound.parts, sign)
+
+
+def equal_factors(reasoner: Reasoner, request: Request) -> Iterator[Derivation | None]:
+    """A product of n >= 0 factors that all equal c > 0 is c**n."""
+    node = request.atom
+    if not is_over(node, Aggregate.PRODUCT) or not (span := Span.of(node)).ends:
+        return
+    index, inside = reasoner.open(node, request.here)
+    factor = reasoner.normal.body_at(node, index)
+    equations = reasoner.bounds(
+        factor, True, inside, lambda _, own: not mentions(own, index), exact=True, is_stated=True
+    )
+    for why in islice(equations, 1) if mentions(factor, index) else [TRIVIAL]:
+        value = factor if why is TRIVIAL else bound_of(why)
+        if not mentions(value, index) and not filters_of(node, index):
+            (size,), sizes = with_lengths(
+                reasoner, [reasoner.normal.term(span.sum(ONE, index))], request.here
+            )
+            claim = Relation(node, "==", reasoner.normal.term(call("**", value, size)))
+            yield follows(claim, "equal factors", why, *sizes, reasoner.holds(value, ">", ZERO, request.here))
 
 
 def by_the_mean(reasoner: Reasoner, request: Request) -> Iterator[Derivation | None]:
@@ -283,6 +304,8 @@ def _cauchy_schwarz(
         second = divided(times(inside.body, inside.body), first)
         if first != ONE and inside.closed(second) not in (*request.peers, *stated, inside.closed(ONE)):
             continue
+        if first == ONE and not _is_worth_squaring(inside.body, second, (*request.peers, *stated)):
+            continue
         is_exact = times(first, second) == times(inside.body, inside.body)
         checks = (
             [reasoner.holds(part, ">=", ZERO, inside.here) for part in (first, second)]
@@ -300,6 +323,15 @@ def _cauchy_schwarz(
             if has_square:
                 claim = Relation(times(request.atom, request.atom), "<=", argument(bound))
             yield follows(claim, "Cauchy-Schwarz", *checks, *sizes, reasoner.is_defined(second, inside.here))
+
+
+def _is_worth_squaring(body: Expr, square: Expr, known: Sequence[Expr]) -> bool:
+    """Whether that removes a root, or gives squares of a kind that a sum or a mean at hand has."""
+    if any(is_call(atom, "sqrt", "**") for atom, _ in factors_of(body)):
+        return True
+    powers = (own for node in filter(is_operator, known) for own in walk(node) if is_call(own, "**"))
+    is_low = all(abs(power) <= 2 for _, power in factors_of(square))
+    return is_low and any(families(own) & families(body) for own in powers)
 
 
 def jensen(reasoner: Reasoner, request: Request) -> Iterator[Derivation | None]:

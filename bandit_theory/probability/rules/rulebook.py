@@ -39,6 +39,7 @@ RULES = Rulebook(
         laws.independence,
         lifts.from_inside,
         lifts.from_its_factors,
+        lifts.equal_factors,
         lifts.by_the_mean,
         lifts.weighted_hoeffding,
         chances.tower,
@@ -46,6 +47,7 @@ RULES = Rulebook(
     guided_estimators=(
         chances.inclusion,
         chances.markov,
+        chances.tail_beyond,
         crossings.maximal_chernoff,
         divergences.by_a_divergence,
         chances.total_expectation,

@@ -12,6 +12,7 @@ from ...notation.tree import (
     Expectation,
     Expr,
     Member,
+    Operator,
     Probability,
     Relation,
     number,
@@ -53,12 +54,14 @@ class TailBound:
     bound: str
     conditions: tuple[str, ...]
     fits: Callable[[Reasoner, Expr, Situation], Iterator[Fit]]
+    operator: Operator = "<="
 
     @property
     def premise(self) -> Premise:
         provided = "".join(f", {condition}" for condition in self.conditions)
         return Premise(
-            Trust.LEMMA, f"{self.name}: {self.subject} <= {self.bound}, for {self.hypotheses}{provided}"
+            Trust.LEMMA,
+            f"{self.name}: {self.subject} {self.operator} {self.bound}, for {self.hypotheses}{provided}",
         )
 
 
@@ -78,11 +81,13 @@ def _deviation(
     return fits
 
 
-def _moment(*, is_bounded: bool) -> Callable[[Reasoner, Expr, Situation], Iterator[Fit]]:
+def _moment(
+    *, is_bounded: bool = False, is_normal: bool = False
+) -> Callable[[Reasoner, Expr, Situation], Iterator[Fit]]:
     def fits(reasoner: Reasoner, atom: Expr, here: Situation) -> Iterator[Fit]:
         if isinstance(atom, Expectation) and is_call(atom.body, "exp"):
             for proxy in proxies(reasoner, argument(atom.body), here):
-                if bool(proxy.origins - {"sum"}) == is_bounded:
+                if bool(proxy.origins - {"sum"}) == is_bounded and proxy.is_normal == is_normal:
                     yield {"m": proxy.mean, "v": proxy.variance}, proxy.why
 
     return fits
@@ -240,7 +245,16 @@ TAIL_BOUNDS = (
         "E[exp(Y)]",
         "exp(m + v/2)",
         (),
-        _moment(is_bounded=False),
+        _moment(),
+    ),
+    TailBound(
+        "the Gaussian generating function",
+        "a normal Y with mean m and variance v",
+        "E[exp(Y)]",
+        "exp(m + v/2)",
+        (),
+        _moment(is_normal=True),
+        "==",
     ),
     TailBound(
         "Hoeffding's lemma",
@@ -269,4 +283,6 @@ def tail_bounds(reasoner: Reasoner, request: Request) -> Iterator[Derivation | N
                 all_of(*(reasoner.normal.event(substitute(link, values)) for link in links)), sure
             )
             bound = reasoner.normal.term(substitute(parse_expression(tail.bound), values))
-            yield follows(Relation(atom, "<=", bound), tail.name, *why, *sizes, met, lemma=tail.premise)
+            yield follows(
+                Relation(atom, tail.operator, bound), tail.name, *why, *sizes, met, lemma=tail.premise
+            )
