@@ -7,12 +7,15 @@ from dataclasses import replace
 from ..findings.finding import Finding, Trust, Verdict
 from ..notation.text import to_text
 from ..notation.tree import Over, Probability, Relation, number, walk
+from ..probability.algebra.polynomials import is_call
+from ..probability.models.symbols import names_in
 from ..probability.outcome import Effort
 from . import accounts
 from .calculation import as_calculation
+from .changes import differences
 from .existence import as_existence, has_finite_ranges
 from .inquiry import Inquiry
-from .relevance import has_chance, is_endless
+from .relevance import has_chance, is_endless, within
 
 _STEPS_FOR_EXTREMES = 200
 _UNSAVED = "No usual hypothesis would save it."
@@ -64,7 +67,15 @@ def of_a_closed_form(inquiry: Inquiry) -> Finding | None:
             and is_endless(entry.content)
         )
     ]
-    calculation = as_calculation(inquiry.step, own) if is_endless(inquiry.step) else None
+    step = inquiry.step
+    if not is_endless(step):
+        return None
+    if isinstance(step, Relation) and step.operator == "==":
+        # What is added to both sides, or multiplies both, may be no calculation at all.
+        *outer, inmost = differences(step.left, step.right)
+        left, right = next((pair for pair in outer if not is_call(pair[0], "+", "*")), inmost)
+        step = Relation(left, "==", right)
+    calculation = as_calculation(step, within(names_in(step), own))
     if not calculation or len(calculation.problem.links) != 1:
         return None
     if not (found := inquiry.ask("checking.closed_forms:miscalculation", calculation.problem, share=0.4)):

@@ -232,6 +232,8 @@ def best_means(symbols: Mapping[str, Symbol], terms: Sequence[Expr]) -> Iterator
             yield Relation(mean, "==", best), True
         elif best:
             yield of_each(mean, partial(Relation, operator="<=", right=best)), False
+            for arm in sorted(one for one in index_letters(terms[0]) if re.fullmatch("[aijk]_star", one)):
+                yield Relation(replace(mean, indices=(Variable(arm),)), "==", best), True
 
 
 def _is_to_the_best(value: Expr) -> bool:

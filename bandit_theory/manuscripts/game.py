@@ -185,7 +185,7 @@ def _starts_at_zero(total: Binder, played: Container[str]) -> bool:
     is_of_rounds = any(
         one.name in played and Variable(total.variable) in one.indices for one in members(total)
     )
-    return is_of_rounds and total.limits[0] != _ONE
+    return is_of_rounds and total.limits[0] == number(0)
 
 
 def _decomposition(step: Expr, counts: Sequence[Indexed], game: Game, defined: set[str]) -> Iterator[Expr]:

@@ -35,7 +35,8 @@ def settle(wanted: Sequence[Checkable], every_step: Mapping[str, Checkable], run
                 step, found[step.id], alone, _used(found[step.id], wrong, found), every_step, ids
             )
             wrong |= {step.id} if is_flagged(found[step.id]) else set()
-    _merge_repeats([step for step in steps if found[step.id].suspect], found, run)
+    _merge_repeats([step for step in steps if found[step.id].suspect], found)
+    _blame_middle_terms(steps, found, run)
     for step in steps:
         found[step.id] = _without_a_circle(step, found)
     return [found[claim.id] for claim in wanted]
@@ -97,18 +98,43 @@ def _reconciled(
     return replace(first, verdict=Verdict.UNDECIDED, method="inherited", reason=note, steps=())
 
 
-def _merge_repeats(suspects: Sequence[ManuscriptStep], found: dict[str, Finding], run: Run) -> None:
-    """A statement made twice is one error. So is a wrong term between two right ones."""
+def _merge_repeats(suspects: Sequence[ManuscriptStep], found: dict[str, Finding]) -> None:
+    """A statement made twice is one error."""
     first: dict[str, Finding] = {}
     for step in suspects:
         if (earlier := first.setdefault(step.statement, found[step.id])).id != step.id:
             found[step.id] = _repeat(found[step.id], earlier)
-    pairs = [(one, after, bridge) for one, after in pairwise(suspects) if (bridge := _bridge(one, after))]
+
+
+def _blame_middle_terms(steps: Sequence[ManuscriptStep], found: dict[str, Finding], run: Run) -> None:
+    """A wrong term between two right ones is one error, and is reported where it is printed."""
+    pairs = [
+        (one, after, bridge)
+        for one, after in pairwise(steps)
+        if found[after.id].suspect and found[one.id].verdict in (Verdict.UNDECIDED, Verdict.SUPPORTED)
+        if (bridge := _bridge(one, after))
+    ]
     for (one, after, _), finding in zip(pairs, run([bridge for _, _, bridge in pairs]), strict=True):
         if finding.verdict == Verdict.PROVED:
-            found[after.id] = _repeat(found[after.id], found[one.id])
+            blamed = found[one.id] if found[one.id].suspect else _leading_to(found[one.id], found[after.id])
             note = "The chain holds without the right side of this step, so the slip is in that side."
-            found[one.id] = replace(found[one.id], notes=(*found[one.id].notes, note))
+            found[one.id] = replace(blamed, notes=(*blamed.notes, note))
+            found[after.id] = _repeat(found[after.id], blamed)
+
+
+def _leading_to(finding: Finding, failure: Finding) -> Finding:
+    """The finding of a step whose right side is the left of one that fails."""
+    return replace(
+        finding,
+        verdict=Verdict.UNDECIDED,
+        suspect=True,
+        method=failure.method,
+        reason=f"Its right side does not give the next step, {failure.statement}. {failure.reason}",
+        witness=failure.witness,
+        values={key: value for key, value in failure.values.items() if key == "likelihood"},
+        repairs=(),
+        rests_on=failure.rests_on,
+    )
 
 
 def _bridge(one: ManuscriptStep, after: ManuscriptStep) -> ManuscriptStep | None:

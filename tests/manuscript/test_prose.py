@@ -365,7 +365,8 @@ def test_the_condition_of_one_part_is_no_hypothesis_of_the_whole_proof(known):
 )
 def test_an_average_of_rewards_has_their_tails(known, rewards, proxy, mean):
     facts = known(rf"{rewards} {mean} We have \[ \mathbb{{P}}(Y_{{a,s}} > 1) \le 1. \]")
-    assert facts == [f"Y_a_s is sub-Gaussian(mu_a, {proxy}/s)"] * bool(proxy)
+    assert facts[:1] == [f"Y_a_s is sub-Gaussian(mu_a, {proxy}/s)"] * bool(proxy)
+    assert ("ForAll(ForAll(Y_a_s <= 1 for s) for a)" in facts) == (proxy == "1/4")
 
 
 @pytest.mark.parametrize(

@@ -29,7 +29,7 @@ from ..formulas.items import (
 from ..formulas.layout import braces_in, lay_out
 from ..pieces import Display, Inline
 from ..source.tokens import Token, text_of
-from ..source.vocabulary import COMPARISONS, DEFINITIONS
+from ..source.vocabulary import BIG_OPERATORS, COMPARISONS, DEFINITIONS
 
 _FULL_STOP = re.compile(r"(?<!\\right)(?<!\.)\.(\\label\{[^{}]*\}|\\end\{\w+\}|\\[a-z]+|\\.|[\s}~&])*$")
 _GIVES_A_REASON = re.compile(r"(?i)\b(since|because|as|using)\b")
@@ -184,5 +184,5 @@ def is_name(items: Sequence[Item]) -> bool:
         first is not None
         and not rest
         and not first.is_digit
-        and first.text not in (*FENCES, "\\frac", "\\sqrt", "\\log", "\\exp")
+        and first.text not in (*FENCES, *BIG_OPERATORS, "\\frac", "\\sqrt", "\\log", "\\exp")
     )

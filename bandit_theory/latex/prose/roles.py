@@ -163,6 +163,7 @@ def _clause(words: str, formulas: list[Formula]) -> Clause:
         has_claimed = any(earlier == Role.CLAIM and one.links for one, earlier in roles)
         if main in (Role.CHOICE, Role.HYPOTHESIS) and roles and not roles[-1][0].links:
             lead = re.sub(r"^([a-z ]*)so that", r"\1such that", lead)  # "Choose u so that" claims nothing.
+        lead = re.sub(r"\bso (large|small|big) that", "such that", lead) if main in SETS_UP else lead
         # In "for T > 9, u = 2T and m < u, we have ...", the list of conditions goes on.
         later = list(zip(formulas, words.split(FORMULA), strict=False))[len(roles) + 1 :]
         has_point_to_come = any(one.is_display or _LEADS_TO_THE_POINT.search(text) for one, text in later)
@@ -198,6 +199,9 @@ def _clause(words: str, formulas: list[Formula]) -> Clause:
             role = Role.REASON
         if role == Role.CONDITION and lead == "if " and _IS_NAMED.match(tail):
             main = role = Role.DEFINITION
+        if formula.names_something and lead.endswith(" from ") and re.match(" (up )?to ", tail):
+            roles.append((formula, Role.MENTION))  # As in "summing from t = 1 to T".
+            continue
         chance = formula if _CHANCE.search(lead) else chance
         roles.append((formula, Role.MENTION if chance is formula else _fitted(role, lead, formula)))
         if Role.EVENT in (role, roles[-1][1]):

@@ -32,6 +32,7 @@ _UPRIGHT = r"(?:\\math(?:bb|bf|rm|sf)\{)+(?:%s)\}+"
 _EXPECTATION = re.compile(_UPRIGHT % "E|Ex")
 _VARIANCE = re.compile(_UPRIGHT % "Var|var" + r"|\\mathbb\{V\}")
 _PROBABILITY = re.compile(r"\\Pr|" + _UPRIGHT % "P|Pr|Prob|pr")
+_OTHER_MEASURE = "\\mathbb{Q}"
 _INDICATOR = re.compile(r"(?:\\math(?:bb|bf)\{)+1\}+|\\mathbb\{I\}")
 _PLAIN_INDICATORS = ("I", "1", "\\mathbf{I}", "\\mathrm{I}", "\\mathcal{I}", "\\chi")
 _BARS = ("|", "\\lvert", "\\rvert")
@@ -75,6 +76,11 @@ def _read(reader: Reader, name: str, below: Items, above: Items, start: int) -> 
         event, condition = _conditioned(reader.take().inside)
         measure, drawn = _measure(reader, (below, above))
         return substitute(Probability(reader.event(event), _given(reader, condition), measure), drawn)
+    is_measured = looks_like_event(unwrapped(inside)) or (is_name(inside) and is_capital(inside))
+    if name == _OTHER_MEASURE and inside and is_measured and not (below or above):
+        event, condition = _conditioned(reader.take().inside)
+        measure = (reader.argument(reader.items[start : start + 1]),)
+        return Probability(reader.event(event), _given(reader, condition), measure)
     holds_event = looks_like_event(unwrapped(below or inside))
     if (
         (
@@ -146,6 +152,8 @@ def _measure(reader: Reader, scripts: tuple[Items, Items]) -> tuple[tuple[Expr, 
     measure: list[Expr] = []
     drawn: dict[str, Expr] = {}
     for piece in (piece for script in scripts for piece in split(script, (",",)) if piece):
+        if spelled(piece) == "\\mathbb{P}":
+            continue  # The measure that a plain probability is under.
         measure.append(_term_or_text(reader, piece))
         name, *law = split(piece, ("\\sim",))
         if law and is_symbol(name) and isinstance(variable := reader.argument(name), Variable):

@@ -89,6 +89,8 @@ def read_link(reader: Reader, left: Items, sign: Item, right: Items) -> Expr:
             problem = f"'{spelled(side)}' may be one number or a list."
             raise side[0].token.error(problem, "Use a decimal point, and no commas.")
     is_set = sign.text in _INCLUSIONS
+    if is_set and re.match(r"\\mathbb\{[RNZ]\}", spelled(right)):
+        raise sign.token.error("It only says where a set lies.", "Nothing need be checked.", Informal)
     is_range = sign.text == "=" and has(right, (",",)) and not has(left, (",",))
 
     is_naming = sign.text in ("=", *DEFINITIONS) and is_name(left) and reader.lexicon.is_generous

@@ -43,7 +43,7 @@ from ..algebra.polynomials import (
     times,
     value_of,
 )
-from ..algebra.shapes import is_over, is_sum, is_whole
+from ..algebra.shapes import is_divergence, is_over, is_sum, is_whole
 from ..algebra.spans import ARMS, ROUNDS, Span
 from .question import CurvePoint, SmtPiece, applied, product
 
@@ -225,7 +225,7 @@ class Encoder:
                 # An entropy H(X) does not follow the value of X at one outcome.
                 if not is_uninterpreted(atom):
                     self._apply(f"family {family}", indices)
-                return [f"(>= {name} 0.0)"] * (family == "|#|")
+                return [f"(>= {name} 0.0)"] * (family == "|#|" or is_divergence(atom))
             case Call():
                 return self._function(atom, name)
         if is_sum(atom) and atom.body == ONE and Span.of(atom).is_finite:

@@ -127,7 +127,8 @@ def choices_of_facts(goal: Expr, claims: Sequence[Expr]) -> list[list[Expr]]:
             if claim in terms or (is_wanted(claim) and numbers_in(claim) <= numbers_in(*terms))
         ]
 
-    needs_definitions = isinstance(goal, Relation) and goal.operator == "==" and definitions
+    lopsided = numbers_in(*children(goal)[:1]) ^ numbers_in(*children(goal)[1:])
+    needs_definitions = getattr(goal, "operator", "") == "==" and lopsided & set(map(named_by, definitions))
     choices = [] if needs_definitions else [about(goal, is_wanted=is_linear)]
     choices += [
         *(

@@ -178,7 +178,7 @@ class _Editor:
             case Number(value):
                 for other in _near(value):
                     size = abs(math.log((abs(other) or 0.3) / (abs(value) or 0.3)))
-                    yield Edit(number(other), Slip.CONSTANT, size)
+                    yield Edit(number(other), Slip.CONSTANT, size + (other.denominator > value.denominator))
             case Relation(_, operator, _) if operator in _REVERSED:
                 yield Edit(replace(node, operator=_REVERSED[operator]), Slip.DIRECTION)
             case Call("neg", (inner,)):
@@ -192,6 +192,7 @@ class _Editor:
                     yield from self._of_a_factor(node, place, factor)
                 if function == "/":
                     yield Edit(call("*", *args), Slip.EXPONENT, 2)
+                    yield from [Edit(call("/", *args[::-1]), Slip.EXPONENT, 2)] * all(map(variables, args))
             case Linear(LinearOperation.NORM, (vector, weight)):
                 is_inverse = is_call(weight, "**") and exact_value(children(weight)[1]) == -1
                 turned_weight = (
@@ -210,6 +211,9 @@ class _Editor:
             return
         for edit in _powers(factor):
             yield replace(edit, result=map_children(product, _replacing(place, edit.result)))
+        if isinstance(factor, Binder) or is_call(factor, "log"):
+            longer = call("+", number(1), factor)
+            yield Edit(map_children(product, _replacing(place, longer)), Slip.FACTOR, 0.1)
         rest = joined("*", [*product.args[:place], *product.args[place + 1 :]])
         # To strike out a long factor, or all but a constant, is to write another bound.
         if (

@@ -1,7 +1,20 @@
 """The rules, in the order in which they are tried."""
 
 from ..engine.reasoner import Rulebook
-from . import chances, crossings, divergences, facts, laws, lifts, sums, tails, termwise, witnesses
+from . import (
+    chances,
+    crossings,
+    definitions,
+    divergences,
+    facts,
+    known_sums,
+    laws,
+    lifts,
+    sums,
+    tails,
+    termwise,
+    witnesses,
+)
 
 RULES = Rulebook(
     direct=(
@@ -11,12 +24,14 @@ RULES = Rulebook(
         facts.by_exponentials,
         chances.by_a_union,
         sums.by_last_terms,
+        definitions.by_definitions,
     ),
     simplifiers=(
         sums.counted,
         sums.pinned,
         sums.by_pull_count,
         sums.by_played_arm,
+        sums.lengthened,
         sums.split_by_a_peer,
         lifts.parted,
         chances.layer_cake,
@@ -32,8 +47,8 @@ RULES = Rulebook(
         facts.by_difference,
     ),
     estimators=(
-        sums.known_sums,
-        sums.falling_terms,
+        known_sums.known_sums,
+        known_sums.falling_terms,
         chances.union_bound,
         tails.tail_bounds,
         laws.independence,

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from ...notation.parser import parse_expression
 from ...notation.tree import (
     INTEGERS,
     Connective,
@@ -28,16 +27,12 @@ from ..algebra.events import all_of, negation, parts_of
 from ..algebra.polynomials import (
     ONE,
     ZERO,
-    argument,
-    as_power,
+    comparison,
     divided,
-    factors_of,
     gap_of,
-    is_call,
     linear_in,
     minus,
     plus,
-    product_of,
     sorted_factors,
     summands,
     tidy,
@@ -57,19 +52,11 @@ from ..algebra.shapes import (
     replaced,
 )
 from ..algebra.spans import Span
-from ..engine.derivation import TRIVIAL, Derivation, follows
+from ..engine.derivation import Derivation, follows
 from ..engine.knowledge import Situation
 from ..engine.reasoner import Reasoner, Request, bound_of
 
 _MOST_TERMS = 4
-_PARTIAL_SUMS = [
-    (parse_expression(term), parse_expression(bound), least)
-    for term, bound, least in (
-        ("1/s", "1 + log(n)", 1),
-        ("1/s**2", "pi**2/6", None),
-    )
-]
-"""The sum of the term for s from 1 to n is at most the bound, from the least n on."""
 
 
 def _parted(body: Expr) -> tuple[tuple[Expr, ...], Expr]:
@@ -88,7 +75,7 @@ def _solved(condition: Expr, index: Variable) -> tuple[Expr, bool] | None:
     return divided(line[1], number(-slope)), slope < 0
 
 
-def _are_whole(reasoner: Reasoner, here: Situation, *terms: Expr) -> Derivation | None:
+def are_whole(reasoner: Reasoner, here: Situation, *terms: Expr) -> Derivation | None:
     return reasoner.meets(all_of(*(reasoner.normal.event(Member(term, INTEGERS)) for term in terms)), here)
 
 
@@ -211,7 +198,7 @@ def by_pull_count(reasoner: Reasoner, request: Request) -> Iterator[Derivation |
         pulls = Span(INTEGERS, plus(start, ONE), so_far(ends[1]))
         claim = Relation(total, "<=" if loose else "==", normal.term(pulls.sum(term, count)))
         checks = (
-            _are_whole(reasoner, request.here, first, ends[0]),
+            are_whole(reasoner, request.here, first, ends[0]),
             reasoner.holds(first, "<=", ends[0], request.here),
         )
         yield follows(claim, "counting by pulls", *checks)
@@ -279,8 +266,8 @@ def shifted(reasoner: Reasoner, request: Request) -> Iterator[Derivation | None]
             ) != normal.body_at(peer, index):
                 continue
             edges = (
-                _stretch(reasoner, total, ends[0], low),
-                _stretch(reasoner, total, plus(high, ONE), plus(ends[1], ONE)),
+                few_terms(reasoner, total, ends[0], low),
+                few_terms(reasoner, total, plus(high, ONE), plus(ends[1], ONE)),
             )
             if edges[0] is None or edges[1] is None:
                 continue
@@ -291,7 +278,7 @@ def shifted(reasoner: Reasoner, request: Request) -> Iterator[Derivation | None]
                 for first, last in (ends, other)
                 if not is_same
             ]
-            checks = (_are_whole(reasoner, here, offset, *ends, *other), *ordered)
+            checks = (are_whole(reasoner, here, offset, *ends, *other), *ordered)
             if None not in checks:
                 defined = reasoner.is_defined(call("+", edges[0], edges[1]), here)
                 yield follows(
@@ -323,12 +310,12 @@ def by_last_terms(reasoner: Reasoner, goal: Relation, here: Situation, depth: in
 
     if len(longer) != 1 or not (ends := next(iter(longer)).ends):
         return None
-    checks = (_are_whole(reasoner, here, *ends), reasoner.holds(ends[0], "<=", ends[1], here))
+    checks = (are_whole(reasoner, here, *ends), reasoner.holds(ends[0], "<=", ends[1], here))
     rest = None if None in checks else reasoner.plainly(reasoner.normal.event(parted(goal)), here)
     return follows(goal, "taking out the last term", *checks, rest)
 
 
-def _stretch(reasoner: Reasoner, total: Over, start: Expr, stop: Expr) -> Expr | None:
+def few_terms(reasoner: Reasoner, total: Over, start: Expr, stop: Expr) -> Expr | None:
     """The few terms from start up to stop, without stop. They are taken away if stop is the lower."""
     length = value_of(minus(stop, start))
     if length is None or length.denominator != 1 or abs(length) > _MOST_TERMS:
@@ -342,50 +329,23 @@ def _stretch(reasoner: Reasoner, total: Over, start: Expr, stop: Expr) -> Expr |
     return terms if length > 0 else call("neg", terms)
 
 
-def known_sums(reasoner: Reasoner, request: Request) -> Iterator[Derivation | None]:
-    """A sum of a few terms is written out, and two classical ones are bounded."""
+def lengthened(reasoner: Reasoner, request: Request) -> Iterator[Derivation | None]:
+    """A sum of indicators or probabilities may start as early as another, if those events cannot happen."""
     total, here = request.atom, request.here
-    if not is_sum(total) or (span := Span.of(total)).low is None:
+    if not is_sum(total) or not (span := Span.of(total)).ends:
         return
-    if span.high is not None and (terms := _stretch(reasoner, total, span.low, plus(span.high, ONE))):
+    if not isinstance(total.body, Indicator | Probability) or not any(map(is_sum, walk(total.body))):
+        return
+    starts = {Span.of(peer).low for peer in request.peers if is_sum(peer)} - {span.low}
+    for start in (ONE,) if ONE in starts else ():
+        index, inside = here.opening(span)
+        term = reasoner.normal.body_at(total, index)
+        assert isinstance(term, Indicator | Probability)
+        inside = inside.assuming(all_of(comparison(start, "<=", index), comparison(index, "<", span.ends[0])))
+        inside = reasoner.enter(term, inside) if isinstance(term, Probability) else inside
         checks = (
-            _are_whole(reasoner, here, span.low),
-            reasoner.holds(span.low, "<=", plus(span.high, ONE), here),
+            reasoner.at_once(negation(term.event), inside),
+            reasoner.holds(start, "<=", span.ends[0], here),
         )
-        yield follows(Relation(total, "==", reasoner.normal.term(terms)), "writing the terms out", *checks)
-    for term, bound, least in _PARTIAL_SUMS if request.is_upper else ():
-        if tidy(substitute(term, {"s": Variable(total.variable)})) == total.body and (
-            least is None or span.high
-        ):
-            checks = reasoner.holds(span.low, ">=", ONE, here), TRIVIAL
-            if least is not None and span.high:
-                checks = checks[0], reasoner.holds(span.high, ">=", number(least), here)
-            claim = Relation(total, "<=", tidy(substitute(bound, {"n": span.high or ONE})))
-            yield follows(claim, "comparison with an integral", *checks)
-            if span == Span(INTEGERS, ONE):
-                yield Derivation(replace(claim, operator="=="), "Euler's sum")
-
-
-def falling_terms(reasoner: Reasoner, request: Request) -> Iterator[Derivation | None]:
-    """Each term of a falling f is at most its integral from s - 1 to s.
-
-    So from s = m on, exp(-c s) adds up to at most exp(-c (m - 1))/c for c > 0, and from 1 to n >= 0,
-    s**-p adds up to at most n**(1 - p)/(1 - p) for 0 < p < 1.
-    """
-    total, here = request.atom, request.here
-    if not request.is_upper or not is_sum(total) or (span := Span.of(total)).low is None:
-        return
-    index, factors = Variable(total.variable), factors_of(total.body)
-    if len(factors) != 1 or product_of(factors) != total.body:
-        return
-    base, exponent = as_power(*factors[0])
-    rate = divided(argument(total.body), minus(ZERO, index)) if is_call(total.body, "exp") else index
-    if not mentions(rate, index):
-        bound = divided(call("exp", times(rate, minus(ONE, span.low))), rate)
-        checks = [reasoner.holds(rate, ">", ZERO, here), reasoner.is_defined(rate, here)]
-    elif base == index and span.high and -1 < (value_of(exponent) or 0) < 0:
-        bound = divided(call("**", span.high, plus(exponent, ONE)), plus(exponent, ONE))
-        checks = [reasoner.holds(span.low, ">=", ONE, here), reasoner.holds(span.high, ">=", ZERO, here)]
-    else:
-        return
-    yield follows(Relation(total, "<=", bound), "comparison with an integral", *checks)
+        longer = reasoner.normal.term(replace(span, low=start).sum(term, index))
+        yield follows(Relation(total, "==", longer), "adding terms that are 0", *checks)

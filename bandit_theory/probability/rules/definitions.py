@@ -1,0 +1,54 @@
+"""Writes out just those definitions that stand between the two sides of a calculation."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ...notation.tree import Expr, Relation, number
+from ..algebra.events import order
+from ..algebra.polynomials import divided, gap_of, linear_in, value_of
+from ..algebra.shapes import is_polynomial, operators, replaced, unknowns
+from ..algebra.sorts import placed
+from ..context import Definition
+from ..engine.derivation import Derivation, follows
+from ..engine.knowledge import Situation, conclusion
+from ..engine.reasoner import Reasoner
+
+_MOST_DEFINITIONS = 5
+
+
+def by_definitions(reasoner: Reasoner, goal: Relation, here: Situation, depth: int) -> Derivation | None:
+    """A symbol that only one side has gives way to its formula. One that both have stays a symbol."""
+    if operators(goal) or is_polynomial(goal):
+        return None
+    sides, used = [goal.left, goal.right], list[Derivation]()
+    while len(used) < _MOST_DEFINITIONS:
+        lone = sorted(unknowns(sides[0]) ^ unknowns(sides[1]), key=order)
+        found = (own for symbol in lone for own in _formulas(reasoner, symbol, here))
+        # The newest goes first, since its formula may bring in the others.
+        formulas = sorted(found, key=lambda own: -len(unknowns(own[1]).intersection(lone)))
+        if not formulas:
+            break
+        symbol, value, why = formulas[0]
+        sides = [reasoner.normal.term(replaced(side, {symbol: value})) for side in sides]
+        used.append(why)
+    if not used:
+        return None
+    rest = reasoner.normal.event(written := Relation(sides[0], goal.operator, sides[1]))
+    proof = reasoner.plainly(rest, here)
+    if not proof and isinstance(rest, Relation):
+        proof = reasoner.by_scalars(rest, here, depth + 1, written)
+    return follows(goal, "the definitions", *used, proof)
+
+
+def _formulas(reasoner: Reasoner, symbol: Expr, here: Situation) -> Iterator[tuple[Expr, Expr, Derivation]]:
+    """From the entries that define the symbol by a plain formula."""
+    for fact in reasoner.knowledge.near([symbol], here, 1):
+        defined = (entry.content.symbol for entry in fact.entries() if isinstance(entry.content, Definition))
+        part = conclusion(fact.claim)
+        if not isinstance(part, Relation) or part.operator != "==" or operators(part):
+            continue
+        line = linear_in(gap_of(part), symbol)
+        slope = value_of(line[0]) if line and any(placed(own, symbol) is not None for own in defined) else 0
+        if line and slope and (why := reasoner.discharged(fact, part, here)):
+            yield symbol, divided(line[1], number(-slope)), why
