@@ -19,6 +19,7 @@ from ..notation.tree import (
     Indexed,
     Indicator,
     Member,
+    Number,
     Over,
     Probability,
     Random,
@@ -254,6 +255,8 @@ def is_condition(link: Expr, entries: Iterable[Entry]) -> bool:
     symbol, which nothing ties to another, occurs just once."""
     if not isinstance(link, Relation):
         return False
+    if {type(link.left), type(link.right)} == {Variable, Number} and not is_equation(link):
+        return True  # Of a tuned parameter too, where it is a demand on the horizon.
     entries = list(entries)
     definitions = [entry for entry in entries if isinstance(entry.content, Definition)]
     left, right = (

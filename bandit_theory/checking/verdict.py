@@ -30,6 +30,9 @@ class Judge(Inquiry):
     def finding(self) -> Finding:
         usual = self._in_a_complete_context if self._may_be_refuted() else self._in_an_open_context
         found = special_forms.of_existence(self) or usual()
+        is_open = found.verdict in (Verdict.UNDECIDED, Verdict.SUPPORTED) and not found.suspect
+        if is_open and not self.claim.is_self_contained:
+            found = special_forms.of_a_stray_index(self) or found
         if self.stopped and found.verdict == Verdict.UNDECIDED and not found.suspect:
             return replace(
                 self.unknown, method=Stoppage.TIMEOUT.value, reason=f"No verdict was reached: {self.stopped}."

@@ -88,8 +88,9 @@ def convention_for(symbol: Symbol, terms: Sequence[Expr]) -> Convention | None:
             if isinstance(node, Indexed) and symbol in node.indices and re.search(r"[_^]\{#", node.name)
         )
     )
-    counted = Convention("", ((">=", first_value(symbol.name, terms)),), is_integer=True)
-    return counted if is_index and symbol.name not in tuple("efghwxyz") else None
+    if not is_index or symbol.name in tuple("efghwxyz"):
+        return None
+    return Convention("", ((">=", first_value(symbol.name, terms)),), is_integer=True)
 
 
 def _is_noise(symbol: Symbol, terms: Sequence[Expr]) -> bool:

@@ -13,6 +13,7 @@ from ..notation.names import letter_of, stem_of
 from ..notation.text import to_text
 from ..notation.tree import (
     INTEGERS,
+    Aggregate,
     Binder,
     Call,
     Expectation,
@@ -22,6 +23,7 @@ from ..notation.tree import (
     Linear,
     LinearOperation,
     Member,
+    Over,
     Probability,
     Relation,
     Variable,
@@ -65,16 +67,20 @@ def _weights(terms: Sequence[Expr], game: Game) -> Iterator[Expr]:
     weights = [one for one in members(*terms) if letter_of(one) and _is_a_weight(one, game)]
     for weight in weights:
         yield of_each(weight, partial(Relation, operator=">=", right=number(0)))
-    for node in nodes(*terms):
-        match node:
-            case Binder("Sum", body, arm, (first, last)) if first == _ONE and last in (
-                [game.arms] if game.arms else ARM_COUNTS
-            ):
-                for weight in (
-                    one for one in members(body) if one in weights and Variable(arm) in one.indices
-                ):
-                    total = Relation(replace(node, body=weight), "==", _ONE)
-                    yield for_all(total, sorted(index_letters(weight) - {arm}), ())
+    for node in (
+        one for one in nodes(*terms) if isinstance(one, Binder | Over) and _is_over_the_arms(one, game)
+    ):
+        arm = Variable(node.variable)
+        for weight in (one for one in members(node.body) if one in weights and arm in one.indices):
+            total = Relation(replace(node, body=weight), "==", _ONE)
+            yield for_all(total, sorted(index_letters(weight) - {arm.name}), ())
+
+
+def _is_over_the_arms(total: Binder | Over, game: Game) -> bool:
+    if isinstance(total, Over):
+        return total.aggregate == Aggregate.SUM and not total.conditions and total.variable in tuple("aijk")
+    counts = [game.arms] if game.arms else ARM_COUNTS
+    return total.operator == "Sum" and total.limits[0] == _ONE and total.limits[1] in counts
 
 
 def _features(terms: Sequence[Expr], game: Game) -> Iterator[Content]:

@@ -19,7 +19,7 @@ from ..latex.source.vocabulary import COMPARISONS, RELATIONS
 from ..latex.terms.coordinates import entry_of
 from ..latex.terms.dots import whole_numbers
 from ..latex.terms.errors import Informal
-from ..latex.terms.lexicon import Lexicon
+from ..latex.terms.lexicon import Entries, Lexicon
 from ..latex.terms.readings import only_reading, read_statement, read_term
 from ..notation.orders import orders_in
 from ..notation.tree import (
@@ -230,7 +230,7 @@ def _with_sorts(statement: Expr) -> Iterator[Content]:
 
 
 def _entries_between(vector: Variable | Indexed, low: int, high: int) -> Iterator[Expr]:
-    for entry in (entry_of(vector, MEMBER, is_argument=is_argument) for is_argument in (True, False)):
+    for entry in (entry_of(vector, MEMBER, Entries("j", is_argument)) for is_argument in (True, False)):
         for bound in (Relation(number(low), "<=", entry), Relation(entry, "<=", number(high))):
             yield Over(Aggregate.FOR_ALL, bound, "j")
 

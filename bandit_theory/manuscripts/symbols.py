@@ -138,9 +138,6 @@ def for_all(
 
 def first_value(index: str, terms: Sequence[Expr]) -> int:
     """0 if each sum over that letter starts there, and otherwise 1."""
-    starts = {
-        one.limits[0]
-        for one in nodes(*terms)
-        if isinstance(one, Binder) and (one.operator, one.variable) == ("Sum", index)
-    }
+    sums = (one for term in terms if index in bound_letters(term) for one in nodes(term))
+    starts = {one.limits[0] for one in sums if isinstance(one, Binder) and one.variable == index}
     return int(starts != {number(0)})

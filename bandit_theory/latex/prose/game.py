@@ -115,6 +115,8 @@ class Game:
         pairs += [[said.formulas[int(at)] for at in found.groups()] for found in _DRAWS.finditer(words)]
         for pair in (pair for pair in pairs if len(pair) == 2 and all(pair)):
             self._note_draw(*(said.subject(items) for items in pair), is_always=not _SOMETIMES.search(words))
+        drawn_from = re.findall(r"\\mathbb\{E\}_\{[aijk] ?\\sim ?\\?([a-zA-Z]+)(?:_\w)?\}", " ".join(texts))
+        self.distributions |= frozenset(drawn_from)
         if (radius := _RADIUS.search(words)) and not _SOMETIMES.search(words):
             self.radius = said.read(said.formula(radius))
         if "regret" in words:

@@ -151,6 +151,8 @@ def _def(stream: TokenStream, expander: Expander, *, expand: bool = False) -> De
     parameters = [Parameter(closing=tuple(after[1:])) for after in delimiters[1:]]
     if prefix and parameters:
         parameters[0] = replace(parameters[0], opening=prefix[0])
+    elif prefix:  # Each use of \def\ds1{...} has the 1.
+        parameters = [Parameter(opening=prefix[0])]
     macro = _macro(body, parameters)
     if expand and macro.is_followed:
         macro = _macro(_expanded_now(body, expander), parameters)

@@ -22,7 +22,7 @@ from ..formulas.items import (
 from .calculus import between_ends
 from .coordinates import as_a_sum
 from .events import looks_like_event
-from .lexicon import family_of
+from .lexicon import Family, family_of
 from .sets import conjuncts, is_set_builder, read_set_builder
 from .shapes import is_capital, is_lone, is_name, is_numeral, is_symbol, is_transpose, names_a_choice
 from .symbols import arguments, script_of, uninterpreted
@@ -60,6 +60,13 @@ def _parentheses(reader: Reader) -> Expr:
         reader.scripts()
     while reader.peek().text in ("_", "'") or _is_mark(reader.peek()):
         reader.take()
+    is_inverse = spelled([following]) == "^{-1}" and is_symbol(inside) and reader.peek(1).text == "()"
+    if is_inverse and not reader.lexicon.is_vector(Family(inside[0].text, has(inside, ("_",)))):
+        name = uninterpreted(reader, reader.items[start : start + 2])
+        reader.take()
+        return (
+            Template(name.name[1:-1], name.indices) + "(" + arguments(reader, reader.take().inside) + ")"
+        ).uninterpreted()
     if is_set or reader.position > start + 1 or _is_applied(reader, item):
         return uninterpreted(reader, reader.items[start : reader.position])
     if item.text == "[]" and is_symbol(inside):

@@ -6,6 +6,7 @@ import re
 from typing import TYPE_CHECKING
 
 from ...notation.tree import (
+    Aggregate,
     Expectation,
     Expr,
     Indicator,
@@ -19,6 +20,7 @@ from ...notation.tree import (
 )
 from ...runtime.errors import InputError
 from ..formulas.items import GROUP, PARENTHESES, Item, Items, descend, has, spelled, split, unwrapped
+from .coordinates import over_the_weights
 from .events import looks_like_event
 from .lexicon import Family
 from .shapes import is_capital, is_lone, is_name, is_numeral, is_symbol
@@ -118,6 +120,7 @@ def _looks_random(items: Items) -> bool:
 
 def _expectation(reader: Reader, start: int, scripts: tuple[Items, Items], *, is_variance: bool) -> Expr:
     measure, drawn = _measure(reader, scripts)
+    weighted = None if is_variance or scripts[1] else over_the_weights(reader, scripts[0])
     bracket, following = reader.peek(), reader.peek(1)
     given: tuple[Expr, ...] = ()
     if bracket.text not in (*PARENTHESES, GROUP):
@@ -139,6 +142,8 @@ def _expectation(reader: Reader, start: int, scripts: tuple[Items, Items], *, is
         else:
             reader.take()
             body, given = reader.part(inside), _given(reader, condition)
+    if weighted and not given:
+        return weighted[0].over(Aggregate.SUM, call("*", weighted[1], body))
     mean = Expectation(body, given, measure)
     spread = Expectation(call("**", difference(body, mean), number(2)), given, measure)
     return substitute(spread if is_variance else mean, drawn)

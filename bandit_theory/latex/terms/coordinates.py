@@ -7,18 +7,20 @@ from typing import TYPE_CHECKING
 from ...notation.text import to_text
 from ...notation.tree import Aggregate, Call, Expr, Indexed, Variable, call, variables
 from ...notation.typeset import to_latex
-from .lexicon import family_of
+from ..formulas.items import Items, spelled, split
+from .lexicon import Entries, family_of
 from .ranges import Range, with_usual_limits
+from .shapes import is_symbol
 
 if TYPE_CHECKING:
     from .expressions import Reader
 
 
-def entry_of(vector: Variable | Indexed, index: Expr, *, is_argument: bool) -> Indexed:
-    """An entry of x_t may be written x_t(j) or x_{t,j}."""
+def entry_of(vector: Variable | Indexed, index: Expr, written: Entries) -> Indexed:
     name, indices = (vector.name, vector.indices) if isinstance(vector, Indexed) else (to_latex(vector), ())
     below = name.replace("#}", "#,#}", 1) if indices else f"{name}_{{#}}"
-    return Indexed(f"{name}(#)" if is_argument else below, (*indices, index))
+    indices = (index, *indices) if written.is_first else (*indices, index)
+    return Indexed(f"{name}(#)" if written.is_argument else below, indices)
 
 
 def as_a_sum(reader: Reader, one: Expr, other: Expr) -> Expr | None:
@@ -34,7 +36,7 @@ def as_a_sum(reader: Reader, one: Expr, other: Expr) -> Expr | None:
         if len(variables(term)) > 1 or not (written := lexicon.usage.entries.get(family_of(term))):
             return None
         letters.append(written.letter)
-        return entry_of(term, index, is_argument=written.is_argument)
+        return entry_of(term, index, written)
 
     if not lexicon.is_generous or None in [entry(term, Variable("")) for term in (one, other)]:
         return None
@@ -44,3 +46,16 @@ def as_a_sum(reader: Reader, one: Expr, other: Expr) -> Expr | None:
     reader.presume(f"the inner product of {to_text(one)} and {to_text(other)} as a sum over their entries")
     product = call("*", *filter(None, (entry(term, index) for term in (one, other))))
     return with_usual_limits(reader, Range((index,)), Aggregate.SUM).over(Aggregate.SUM, product)
+
+
+def over_the_weights(reader: Reader, script: Items) -> tuple[Range, Indexed] | None:
+    r"""For the `i \sim p_t` under an expectation, the range of i and its weight, if the paper has p_t(i)."""
+    name, *law = split(script, ("\\sim",))
+    if len(law) != 1 or spelled(name) not in tuple("aijk") or not is_symbol(law[0]):
+        return None
+    weights, index = reader.argument(law[0]), Variable(spelled(name), spelled(name))
+    written = reader.lexicon.usage.entries.get(family_of(weights)) if reader.lexicon.is_generous else None
+    if not written or not isinstance(weights, Variable | Indexed) or index.name in variables(weights):
+        return None
+    reader.presume(f"the mean over {index.name} drawn from {to_text(weights)} as a weighted sum")
+    return with_usual_limits(reader, Range((index,)), Aggregate.SUM), entry_of(weights, index, written)

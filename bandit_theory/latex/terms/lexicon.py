@@ -21,10 +21,11 @@ class Family(NamedTuple):
 
 
 class Entries(NamedTuple):
-    """How a vector's entries are written: with which letter, and whether as x_t(a) or as x_{t,a}."""
+    """How a vector's entries are written: with which letter, and whether as x_t(a), x_{t,a} or x_{a,t}."""
 
     letter: str
     is_argument: bool
+    is_first: bool = False
 
 
 def spelling(symbol: Expr) -> str:

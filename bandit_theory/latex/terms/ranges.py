@@ -155,7 +155,7 @@ def with_usual_limits(reader: Reader, found: Range, aggregate: Aggregate) -> Ran
         )
         if not is_counted or any(_places(one, index) for one in found.conditions):
             continue
-        if letter in reader.lexicon.usage.rivalled:
+        if letter in reader.lexicon.usage.rivalled and _has_a_vector(reader):
             limits.append(Member(index, _INDICES))
         elif len(ends) == 1:
             ((name, last),) = ends.items()
@@ -163,6 +163,12 @@ def with_usual_limits(reader: Reader, found: Range, aggregate: Aggregate) -> Ran
                 reader.presume(f"{letter}, which has no limits, as running from 1 to {name}")
                 limits += whole_numbers(index, number(1), reader.part((last,)))
     return Range(found.indices, (*limits, *found.conditions))
+
+
+def _has_a_vector(reader: Reader) -> bool:
+    """Whether the terms to come may be a vector's entries."""
+    cores = {family.core for family in reader.lexicon.usage.vectors}
+    return any(item.text in cores for item in descend(reader.items[reader.position :]))
 
 
 def _places(condition: Expr, index: Index) -> bool:

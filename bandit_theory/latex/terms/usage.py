@@ -52,6 +52,7 @@ _OF_VECTORS = re.compile(r"\\in \\mathbb\{R\}\^(?!\{?[+*])")
 _EVENT = "event"
 _OF_ARMS = re.compile(r"-armed| (arms|actions)\b")
 _OF_AN_ENTRY = re.compile(r"([ts]|[ts][+-]1|)(,?)([aijk])")
+_OF_AN_ENTRY_FIRST = re.compile(r"([aijk]),[ts]([+-]1)?")
 _KL = re.compile(r"(?i)kullback|relative entropy|\bKL\b|pinsker|bretagnolle")
 _OTHER_DISTANCES = re.compile(r"(?i)total[- ]variation|hellinger|r[eé]nyi|wasserstein|chi-squared|bregman")
 _COUNTED = re.compile(r"([a-z])(?:=[12]\^|\\in\[)([KkNMdTn])\]?\^?")
@@ -224,6 +225,8 @@ class _Use:
         if found := _OF_AN_ENTRY.fullmatch(spelled(self.below) + f",{argument}" * bool(argument)):
             vector = Family(self.family.core, bool(found[1]))
             usage.entries.setdefault(vector, Entries(found[3], bool(argument)))
+        elif not argument and (found := _OF_AN_ENTRY_FIRST.fullmatch(spelled(self.below))):
+            usage.entries.setdefault(Family(self.family.core, True), Entries(found[1], False, is_first=True))
 
     def _is_applied(self) -> bool:
         if not has(self.after[:1], ("()",)) or has(self.after[1:2], ("^",)) or "0" in shape(self.above):
