@@ -19,7 +19,6 @@ from ..notation.tree import (
     Indexed,
     Indicator,
     Member,
-    Number,
     Over,
     Probability,
     Random,
@@ -255,7 +254,8 @@ def is_condition(link: Expr, entries: Iterable[Entry]) -> bool:
     symbol, which nothing ties to another, occurs just once."""
     if not isinstance(link, Relation):
         return False
-    if {type(link.left), type(link.right)} == {Variable, Number} and not is_equation(link):
+    named = [side for side in (link.left, link.right) if names_in(side)]
+    if len(named) == 1 and isinstance(named[0], Variable) and not is_equation(link):
         return True  # Of a tuned parameter too, where it is a demand on the horizon.
     entries = list(entries)
     definitions = [entry for entry in entries if isinstance(entry.content, Definition)]

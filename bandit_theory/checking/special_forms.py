@@ -4,16 +4,15 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from ..findings.finding import Finding, Repair, Trust, Verdict
+from ..findings.finding import Finding, Trust, Verdict
 from ..notation.text import to_text
-from ..notation.tree import Over, Probability, Relation, Variable, number, substitute, walk
+from ..notation.tree import Over, Probability, Relation, number, walk
 from ..probability.algebra.polynomials import is_call
-from ..probability.algebra.shapes import with_replaced
 from ..probability.models.symbols import names_in
 from ..probability.outcome import Effort
 from . import accounts
 from .calculation import as_calculation
-from .changes import clipped, differences
+from .changes import differences
 from .existence import as_existence, has_finite_ranges
 from .inquiry import Inquiry
 from .relevance import has_chance, is_endless, within
@@ -115,22 +114,10 @@ def of_a_chance_above_one(inquiry: Inquiry) -> Finding | None:
 
 def of_a_stray_index(inquiry: Inquiry) -> Finding | None:
     """For a step that was not decided otherwise."""
-    if not (found := stray_index(inquiry.step, inquiry.entries)):
+    if not (reason := stray_index(inquiry.step, inquiry.entries)):
         return None
-    total, letter = found
-    renamed = replace(total, body=substitute(total.body, {letter: Variable(total.variable)}))
-    fix = Repair(
-        f"One of {total.variable} and {letter} may be meant for the other.",
-        to_text(with_replaced(inquiry.step, total, renamed)),
-    )
     return replace(
-        inquiry.unknown,
-        suspect=True,
-        method="stray index",
-        reason=f"{clipped(total)} runs over {total.variable}, but its terms go by {letter}, "
-        f"which the step has nowhere else. {fix.text}",
-        values={"likelihood": "0.75"},
-        repairs=(fix,),
+        inquiry.unknown, suspect=True, method="stray index", reason=reason, values={"likelihood": "0.75"}
     )
 
 

@@ -21,11 +21,14 @@ from ..notation.tree import (
     Indexed,
     Operator,
     Over,
+    Probability,
     Relation,
     Variable,
+    children,
     map_children,
     number,
     variables,
+    walk,
 )
 from ..probability.context import Definition, Entry
 from ..probability.models.assignment import Assignment, Latitude
@@ -168,7 +171,10 @@ def _explained(step: Expr, entries: Sequence[Entry], seen: Examination, found: _
         with_link(step, fixes[0][0].result), bare, Latitude.POSITIVE
     )
     # Σ P(A_t) ≤ 1 is not a slip for the trivial Σ P(A_t) ≤ T.
-    if about and not leans and not any(theory.formulas(name) for name in about):
+    is_of_a_chance = (
+        sum(any(isinstance(own, Probability) for own in walk(side)) for side in children(link)) == 1
+    )
+    if about and not leans and (is_of_a_chance or not any(theory.formulas(name) for name in about)):
         return replace(seen, is_news=True)
     if not leans and fixes[0][0].slip in (Slip.SIGN, Slip.DIRECTION) and _may_be_assumed(link, bare):
         return seen

@@ -33,7 +33,7 @@ from ..formulas.items import GAP, PROSE, ROW, Item, Items, descend, has, has_rel
 from ..source.vocabulary import COMPARISONS, RELATIONS
 from .dots import is_count, whole_numbers
 from .errors import Malformed
-from .lexicon import spelling
+from .lexicon import family_of, spelling
 from .sets import conjuncts, holds_zero_by_custom, is_set_builder, whole_range
 from .shapes import has_lone_bar, is_name, is_numeral, is_symbol
 from .spellings import trimmed
@@ -166,8 +166,8 @@ def with_usual_limits(reader: Reader, found: Range, aggregate: Aggregate) -> Ran
 
 
 def _has_a_vector(reader: Reader) -> bool:
-    """Whether the terms to come may be a vector's entries."""
-    cores = {family.core for family in reader.lexicon.usage.vectors}
+    """Whether the terms to come may be the entries of what was declared a vector."""
+    cores = {family_of(symbol).core for symbol in reader.lexicon.vectors}
     return any(item.text in cores for item in descend(reader.items[reader.position :]))
 
 
