@@ -236,7 +236,9 @@ def ties(entry: Entry, names: set[str]) -> bool:
     """Whether the entry says more of one of these symbols than its sort or a numerical range."""
     content = entry.content
     terms, own = terms_of(content), names_of(content)
-    if isinstance(content, Declaration) or (entry.origin.kind == Trust.CONVENTION and not has_chance(*terms)):
+    is_summed = any(isinstance(node, Binder) for term in terms for node in walk(term))
+    is_usual = entry.origin.kind == Trust.CONVENTION and not (is_summed or has_chance(*terms))
+    if isinstance(content, Declaration) or is_usual:
         return False
     indices = variables(*(node for term in terms for node in walk(term) if isinstance(node, Indexed)))
     while isinstance(content, Over) and content.aggregate == Aggregate.FOR_ALL:
@@ -244,7 +246,6 @@ def ties(entry: Entry, names: set[str]) -> bool:
     parts = (
         [names_in(part) - set(indices) for part in conjuncts(content)] if isinstance(content, Expr) else [own]
     )
-    is_summed = any(isinstance(node, Binder) for term in terms for node in walk(term))
     is_rich = is_summed or has_chance(*terms) or isinstance(content, Definition | Distribution)
     return any(part & names and (is_rich or len(part) > 1) for part in parts)
 

@@ -95,8 +95,10 @@ def _features(terms: Sequence[Expr], game: Game) -> Iterator[Content]:
 
 def _means(terms: Sequence[Expr], game: Game, defined: set[str]) -> Iterator[Expr]:
     """Rewards in [0, 1] have means in [0, 1], and gaps of at most 1."""
-    symbols = {name: one for term in terms for name, one in symbols_in(term).items() if name not in defined}
+    symbols = {name: one for term in terms for name, one in symbols_in(term).items()}
     for name, symbol in symbols.items() if game.bounded_means else ():
+        if name in defined and name != "mu_star":
+            continue
         is_mean = name in (game.bounded_means, "mu_star")
         yield from [of_each(symbol, partial(Relation, operator=">=", right=number(0)))] * is_mean
         if is_mean or re.fullmatch(GAP, name):

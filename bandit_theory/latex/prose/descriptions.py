@@ -45,7 +45,7 @@ _NOUN = re.compile(
 )
 _VERB = re.compile(
     r"(?:['’]s)? ?,? ?(?:(?:be|is|are|denotes?|forms?|as|its|has|have|takes?|lies?|we denote|counts?)\b"
-    r"|(?:for )?(?:the|their) (?=number|sample|empirical|average))"
+    r"|(?:for )?(?:the|their) (?=number|sample|empirical|average|mean of))"
 )
 _END = re.compile(
     r"\b(then|where|if|so|let|and by|hence|such that|for (all|any|every|each))\b"

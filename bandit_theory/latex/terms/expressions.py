@@ -237,6 +237,9 @@ class Reader(Cursor):
         ends = {self.position: factors[0]}
         first = self.since(start)
         is_one_word = self.lexicon.is_generous and self._runs_on(start, is_a_mean=reaches_far)
+        # The 1/K of \log \frac1K \sum_i x_i makes a mean.
+        is_a_mean = self.peek().text == "\\sum" and re.fullmatch(r"\\frac\{1\}\{[KNnm]\}", first) is not None
+        reaches_far |= is_a_mean and self.lexicon.is_generous
         while self.at_factor() and (reaches_far or not is_operator(self.peek())):
             factors.append(self.factor())
         ends[self.position] = run = joined("*", factors)

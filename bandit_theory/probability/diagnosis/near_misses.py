@@ -31,10 +31,13 @@ from ..engine.matching import head_of
 from ..engine.trial import Trial
 from ..models.edits import edits_of
 from ..rules.forward import MOST_SUBSTITUTIONS, Estimation, by_estimation
+from ..rules.laws import WHATEVER_THE_DEPENDENCE
 from ..rules.sums import with_lengths
 
 _FEWEST_NODES = 4
 """A smaller bound is one slip from too much: every count is at most T, and many are at most √T."""
+_MOST_ESTIMATES = 3
+"""After more, the author has likely gone another way, and lost less."""
 _MOST_NEW_SYMBOLS = 2
 _ONE_WAY = ("Jensen's inequality", "Cauchy-Schwarz", "a union bound")
 
@@ -122,7 +125,8 @@ class _Part(Estimation):
         return None
 
     def _blamed(self, meant: Expr, proof: Derivation) -> NearMiss | None:
-        if self.is_claimed(meant):
+        # The author may know the parts to be independent, and then has a better bound.
+        if self.is_claimed(meant) or WHATEVER_THE_DEPENDENCE in proof.rules():
             return None
         text = f"{_source(proof)} {self._text(meant)}, but the step has {self._text(self.claimed)}."
         return NearMiss(text, proof) if self._claims_more(meant, proof) else None
@@ -154,7 +158,8 @@ class _Part(Estimation):
         )
 
     def _meant(self, bound: Expr, proof: Derivation) -> Expr | None:
-        if len(list(walk(bound))) < _FEWEST_NODES and not (_is_cited(proof) or is_tail_bound(proof)):
+        is_by_chance = len(list(walk(bound))) < _FEWEST_NODES or len(proof.parts) > _MOST_ESTIMATES
+        if is_by_chance and not (_is_cited(proof) or is_tail_bound(proof)):
             return None
         claimed = self.normal.term(self.claimed)
         divisors = {atom for atom, power in factors_of(claimed) if power < 0} - set(atoms(bound))

@@ -53,7 +53,8 @@ def averaged(facts: Iterable[Derivation], terms: Sequence[Expr], normal: Normali
     masks = dict.fromkeys(
         own for mean in means for own, _ in factors_of(integrand(mean)) if isinstance(own, Indicator)
     )
-    for fact, like, mask in product(facts, kinds.values(), (ONE, *islice(masks, _MOST_MASKS))):
+    weights: list[Expr] = [ONE, *islice(masks, _MOST_MASKS)]
+    for fact, like, mask in product(facts, kinds.values(), weights):
         sure = fact.claim
         if isinstance(mask, Indicator):
             sure = any_of(*(own for own in parts_of(sure, Connective.OR) if own != negation(mask.event)))

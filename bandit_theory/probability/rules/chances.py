@@ -22,6 +22,7 @@ from ...notation.tree import (
     Probability,
     Relation,
     call,
+    difference,
     substitute,
 )
 from ..algebra.events import NEVER, all_of, any_of, implication, negation, parts_of
@@ -303,16 +304,18 @@ def markov(reasoner: Reasoner, request: Request) -> Iterator[Derivation | None]:
 
 
 def layer_cake(reasoner: Reasoner, request: Request) -> Iterator[Derivation | None]:
-    """The integral of P(X > u) over u > 0 is the mean of the positive part of X."""
+    """The integral of P(X > u) over u > a is the mean of the positive part of X - a."""
     area = request.atom
-    if isinstance(area, Binder) and area.operator == "Integral" and area.limits == (ZERO, INFINITY):
+    if _is_a_tail_integral(area) and reasoner.sorts.is_constant(area.limits[0]):
         level = Span(REALS).fresh_index(area)
         match substitute(area.body, {area.variable: level}):
             case Probability(Relation(_, "<" | "<=" | ">" | ">=") as event) as chance:
                 height = plus(reasoner.normal.term(gap_of(event)), level)
                 if mentions(average_like(chance, height), level):
                     return
-                mean = reasoner.normal.term(average_like(chance, call("Max", height, ZERO)))
+                mean = reasoner.normal.term(
+                    average_like(chance, call("Max", difference(height, area.limits[0]), ZERO))
+                )
                 yield Derivation(Relation(area, "==", mean), "integrating the tail")
 
 

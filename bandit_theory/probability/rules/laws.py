@@ -20,6 +20,7 @@ from ...notation.tree import (
     Variable,
     call,
     children,
+    difference,
     number,
     substitute,
 )
@@ -30,6 +31,7 @@ from ..algebra.polynomials import (
     argument,
     comparison,
     divided,
+    factors_of,
     is_call,
     linear_in,
     minus,
@@ -56,6 +58,7 @@ from ..engine.reasoner import Reasoner, Request, bound_of
 
 Fit = tuple[Mapping[str, Expr], Sequence[Derivation | None]]
 """Values for the letters of a bound, and why they meet its hypotheses on the distribution."""
+WHATEVER_THE_DEPENDENCE = "Hölder's inequality"
 
 
 def stated(reasoner: Reasoner, term: Expr, *laws: Law) -> Iterator[tuple[tuple[Expr, ...], Derivation]]:
@@ -157,6 +160,23 @@ def independence(reasoner: Reasoner, request: Request) -> Iterator[Derivation | 
             )
             why = across(reasoner, factor, index, Law.INDEPENDENT)
             yield follows(Relation(mean, "==", normal.term(product)), "independence", why)
+
+
+def square_of_a_sum(reasoner: Reasoner, request: Request) -> Iterator[Derivation | None]:
+    """The variance of a sum of independent terms is the sum of their variances."""
+    mean, normal = request.atom, reasoner.normal
+    if not isinstance(mean, Expectation) or mean != Expectation(mean.body):
+        return
+    match factors_of(mean.body):
+        case ((total, 2),) if is_sum(total) and (span := Span.of(total)).is_finite:
+            index = span.fresh_index(mean)
+            each = normal.body_at(total, index)
+            first = Expectation(each)
+            spread = difference(Expectation(times(each, each)), call("*", first, first))
+            square = call("+", span.sum(spread, index), call("**", span.sum(first, index), number(2)))
+            if all(map(reasoner.sorts.is_constant, span.terms)):
+                why = across(reasoner, each, index, Law.INDEPENDENT)
+                yield follows(Relation(mean, "==", normal.term(square)), "independence", why)
 
 
 def _factor(reasoner: Reasoner, body: Expr, node: Over, index: Variable) -> Expr | None:
@@ -303,7 +323,9 @@ def _of_several(reasoner: Reasoner, parts: Sequence[Expr], here: Situation) -> I
         cross = ZERO if why else times(number(2), call("sqrt", times(one.variance, other.variance)))
         signs = [why] if why else [reasoner.holds(each.variance, ">=", ZERO, here) for each in (one, other)]
         if None not in signs:
-            reasons = (*one.why, *other.why, *filter(None, signs))
+            rule = "independence" if why else WHATEVER_THE_DEPENDENCE
+            joint = Derivation(Opaque("sub_gaussian", tuple(parts)), rule, tuple(filter(None, signs)))
+            reasons = (*one.why, *other.why, joint)
             yield Proxy(
                 plus(one.mean, other.mean),
                 plus(one.variance, other.variance, cross),

@@ -336,14 +336,13 @@ def _is_worth_squaring(body: Expr, square: Expr, known: Sequence[Expr]) -> bool:
 
 def jensen(reasoner: Reasoner, request: Request) -> Iterator[Derivation | None]:
     """L(w f(u)) >= W f(L(w u)/W) for convex f, weights w >= 0 and W = L(w) > 0. It turns for concave f."""
-    if not any(operators(peer) for peer in request.peers) and not any(
-        isinstance(peer, Call) for peer in request.peers
-    ):
+    is_a_sign = request.goal == request.atom and not request.is_upper
+    if not is_a_sign and not any(operators(peer) or isinstance(peer, Call) for peer in request.peers):
         return
     if not (inside := inside_of(reasoner, request.atom, request.here)):
         return
     for factor, power in factors_of(inside.body):
-        curve = _curve(factor, power)
+        curve = _curve(factor, power, is_upper=request.is_upper)
         if curve is None or curve[2] == request.is_upper:
             continue
         function, inner, _, domain = curve
@@ -353,7 +352,7 @@ def jensen(reasoner: Reasoner, request: Request) -> Iterator[Derivation | None]:
         if (
             not any(head_of(peer) == head_of(factor) for peer in request.peers)
             and power == 1
-            and not is_undone
+            and not (is_undone or (is_a_sign and is_call(factor, "log")))
         ):
             continue
         checks = [reasoner.holds(weight, ">=", ZERO, inside.here), reasoner.at_once(domain, inside.here)]
@@ -365,11 +364,15 @@ def jensen(reasoner: Reasoner, request: Request) -> Iterator[Derivation | None]:
             )
 
 
-def _curve(factor: Expr, power: int) -> tuple[Callable[[Expr], Expr], Expr, bool, Expr] | None:
+def _curve(
+    factor: Expr, power: int, *, is_upper: bool
+) -> tuple[Callable[[Expr], Expr], Expr, bool, Expr] | None:
     """The factor as f(u): f, u, whether f is convex or else concave, and where it is."""
     exponent: Fraction | None = Fraction(power)
     if isinstance(factor, Call) and power == 1 and is_call(factor, "exp", "Abs", "log"):
         inner, is_log = argument(factor), factor.function == "log"
+        if is_log and not is_upper:  # As -log(1/u), which gives the log-sum inequality.
+            return lambda u: call("neg", call("log", u)), divided(ONE, inner), True, comparison(inner, ">")
         return (
             lambda u: call(factor.function, u),
             inner,

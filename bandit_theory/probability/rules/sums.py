@@ -9,7 +9,6 @@ from ...notation.tree import (
     INTEGERS,
     Connective,
     Expr,
-    Indexed,
     Indicator,
     Member,
     Over,
@@ -40,7 +39,6 @@ from ..algebra.polynomials import (
     value_of,
 )
 from ..algebra.shapes import (
-    Average,
     atoms,
     average_like,
     directions,
@@ -59,7 +57,7 @@ from ..engine.reasoner import Reasoner, Request, bound_of
 _MOST_TERMS = 4
 
 
-def _parted(body: Expr) -> tuple[tuple[Expr, ...], Expr]:
+def with_conditions_apart(body: Expr) -> tuple[tuple[Expr, ...], Expr]:
     """The conditions of the body's indicator, and its other factors."""
     if len(summands(body)) != 1:
         return (), body
@@ -114,7 +112,7 @@ def pinned(reasoner: Reasoner, request: Request) -> Iterator[Derivation | None]:
     )
     if outer and not all(map(reasoner.sorts.is_constant, span.terms)):
         return
-    conditions, rest = _parted(Indicator(outer.event) if outer else body)
+    conditions, rest = with_conditions_apart(Indicator(outer.event) if outer else body)
     for condition in conditions:
         if not isinstance(condition, Relation) or not (found := _solved(condition, index)):
             continue
@@ -154,7 +152,8 @@ def split_by_a_peer(reasoner: Reasoner, request: Request) -> Iterator[Derivation
         bodies = [normal.body_at(each, index) for each in (total, peer)]
         kinds = {average_like(own, ZERO) if isinstance(own, Probability) else None for own in bodies}
         (own, rest), (others, other) = (
-            _parted(Indicator(body.event) if isinstance(body, Probability) else body) for body in bodies
+            with_conditions_apart(Indicator(body.event) if isinstance(body, Probability) else body)
+            for body in bodies
         )
         is_opposite = directions(request.goal, total) != directions(request.goal, peer)
         if own and rest == other and set(own) < set(others) and len(kinds) == 1 and is_opposite:
@@ -172,7 +171,7 @@ def by_pull_count(reasoner: Reasoner, request: Request) -> Iterator[Derivation |
     span = Span.of(total)
     index = span.fresh_index(total)
     body = normal.body_at(total, index)
-    conditions, rest = _parted(body)
+    conditions, rest = with_conditions_apart(body)
     for counter in (atom for atom in operators(body) if is_sum(atom) and Span.of(atom).ends):
         first, last = Span.of(counter).ends or ends
         lag, counted = value_of(minus(index, last)), normal.body_at(counter, index)
@@ -202,48 +201,6 @@ def by_pull_count(reasoner: Reasoner, request: Request) -> Iterator[Derivation |
             reasoner.holds(first, "<=", ends[0], request.here),
         )
         yield follows(claim, "counting by pulls", *checks)
-
-
-def by_played_arm(reasoner: Reasoner, request: Request) -> Iterator[Derivation | None]:
-    """f(J) is the sum over a of 1{J = a} f(a), for a range that holds J."""
-    total, normal = request.atom, reasoner.normal
-    if not is_sum(total) or not Span.of(total).is_finite:
-        return
-    index, inside = reasoner.open(total, request.here)
-    body = normal.body_at(total, index)
-    places = [own for node in _outside_averages(body) for own in _arm_places(node)]
-    played = [
-        own
-        for own in places
-        if isinstance(own, Indexed) and index in own.indices and free_names(own) <= free_names(body)
-    ]
-    ranges = [Span.of(peer) for peer in request.peers if is_sum(peer)]
-    for arm in played[:1] if not _parted(body)[0] else ():
-        for span in (span for span in dict.fromkeys(ranges) if span.is_finite and span != Span.of(total)):
-            each = span.fresh_index(total, index)
-            term = call("*", Indicator(Relation(arm, "==", each)), _with(body, arm, each))
-            claim = Relation(total, "==", normal.term(span.sum(Span.of(total).sum(term, index), each)))
-            yield follows(
-                claim, "sorting the terms by arm", reasoner.meets(normal.contains(span, arm), inside)
-            )
-
-
-def _outside_averages(term: Expr) -> Iterator[Expr]:
-    if not isinstance(term, Average):
-        yield term
-        yield from (node for part in children(term) for node in _outside_averages(part))
-
-
-def _arm_places(node: Expr) -> tuple[Expr, ...]:
-    is_place = isinstance(node, Indexed) or (isinstance(node, Relation) and node.operator == "==")
-    return children(node) if is_place else ()
-
-
-def _with(term: Expr, old: Expr, new: Expr) -> Expr:
-    """Inside a sum too, but not inside an average, where the term stands for all its outcomes."""
-    if term == old:
-        return new
-    return term if isinstance(term, Average) else map_children(term, lambda part: _with(part, old, new))
 
 
 def shifted(reasoner: Reasoner, request: Request) -> Iterator[Derivation | None]:

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from fractions import Fraction
 
 from ...findings.finding import Premise, Trust
 from ...notation.parser import parse_expression, parse_relations
 from ...notation.tree import (
     INTEGERS,
+    Connective,
     Expectation,
     Expr,
     Member,
@@ -19,7 +21,7 @@ from ...notation.tree import (
     substitute,
     walk,
 )
-from ..algebra.events import all_of
+from ..algebra.events import all_of, parts_of
 from ..algebra.polynomials import (
     ONE,
     ZERO,
@@ -33,7 +35,7 @@ from ..algebra.polynomials import (
     summands,
     times,
 )
-from ..algebra.shapes import is_sum, mentions
+from ..algebra.shapes import is_sum, mentions, operators
 from ..algebra.spans import Span
 from ..context import Law
 from ..engine.derivation import TRIVIAL, Derivation, follows
@@ -161,6 +163,20 @@ def _chernoff(reasoner: Reasoner, atom: Expr, here: Situation) -> Iterator[Fit]:
             yield {**values, "side": number(sample.sign)}, (*sample.why, named, unit, whole)
 
 
+def _chebyshev(reasoner: Reasoner, atom: Expr, here: Situation) -> Iterator[Fit]:
+    """It is for terms of which a second moment is known."""
+    event = atom.event if isinstance(atom, Probability) else None
+    sides = [excess_of(reasoner, own) for own in parts_of(event, Connective.OR)] if event else []
+    if len(sides) == 2 and sides[0] and sides[1] and plus(sides[0][0], sides[1][0]) == ZERO:
+        (varying, above), (_, below) = sides[0], sides[1]
+        half = number(Fraction(1, 2))
+        deviation = minus(varying, times(half, minus(above, below)))
+        square = reasoner.normal.term(Expectation(times(deviation, deviation)))
+        stated = (own for fact in reasoner.knowledge.resembling(atom, here) for own in operators(fact.claim))
+        if any(isinstance(own, Expectation) and is_call(own.body, "**") for own in stated):
+            yield {"x": times(half, plus(above, below)), "v": square}, ()
+
+
 _GAUSSIAN = ("exp(-x**2/(2*v))", ("x >= 0", "v > 0"))
 TAIL_BOUNDS = (
     TailBound(
@@ -238,6 +254,14 @@ TAIL_BOUNDS = (
         "m/x",
         ("x > 0",),
         of_a_martingale(Law.SUBMARTINGALE, Law.MARTINGALE, at_end=True),
+    ),
+    TailBound(
+        "Chebyshev's inequality",
+        "v the mean of (X - m)**2",
+        "P(Abs(X - m) >= x)",
+        "v/x**2",
+        ("x > 0",),
+        _chebyshev,
     ),
     TailBound(
         "the meaning of sub-Gaussian",
