@@ -17,6 +17,12 @@ MIXED = "Sum(p[a]*exp(-h*y[a]), (a, 1, K)) <= exp(-h*Sum(p[a]*y[a], (a, 1, K)) +
 CROSSING = "P(Exists(S[t] >= sqrt(c*t), (t, 1, oo)))"
 BLOCKS = "Sum(P(Exists(S[t] >= sqrt(c*2**{}), (t, 1, 2**(j + 1)))), (j, {}, oo))"
 WALK = "P(Exists(Sum(X[s] - mu, (s, 1, t)) >= eps, (t, 1, n)))"
+SQUARE = "E[Sum(X[t], (t, 1, n))**2] == n*v"
+MOMENTS = ["n >= 1", "n in Integers", "E[X[t]] == 0", "E[X[t]**2] == v"]
+DRAWN = ["J in Integers", "1 <= J <= K", "ForAll(P(J == a) == p[a] for a)"]
+AREA = "Integral(P(X > u), (u, {}, oo))"
+ENTROPY = "Sum(p[a]*log(p[a]/q[a]), (a, 1, K)) >= 0"
+TWO_LAWS = ["p[a] > 0", "q[a] > 0", "Sum(p[a], (a, 1, K)) == 1"]
 
 TRUE = [
     # Facts
@@ -218,6 +224,15 @@ TRUE = [
         "x[s] > 0",
     ),
     ("log(x[1]) + log(y[1]) <= log(z[1])", "x[1]*y[1] <= z[1]", "x[1] > 0", "y[1] > 0", "z[1] > 0"),
+    (SQUARE, *MOMENTS, "independent(X[t])"),
+    ("E[g[J]] == Sum(p[a]*g[a], (a, 1, K))", *DRAWN),
+    ("P(M[N] >= 1/N) <= Sum(P(M[s] >= 1/s), (s, 1, n))", "N in Integers", "1 <= N <= n"),
+    (f"E[X] <= a + {AREA.format('a')}",),
+    ("P(Abs(X - m) >= a) <= v/a**2", "E[(X - m)**2] <= v", "a > 0"),
+    ("E[exp(l*X)] == exp(l*m + l**2*v/2)", "X ~ Normal(m, v)"),
+    ("Product(E[exp(X[t])], (t, 1, n)) == c**n", "E[exp(X[t])] == c", "c > 0", "n >= 1", "n in Integers"),
+    (ENTROPY, *TWO_LAWS, "Sum(q[a], (a, 1, K)) == 1"),
+    ("E[Indicator(G)*Sum(X[t], (t, 1, n))] <= c*P(G)", "G implies Sum(X[t], (t, 1, n)) <= c"),
 ]
 
 FALSE = [
@@ -330,4 +345,13 @@ FALSE = [
     (MIXED.format(8), *WEIGHTS[1:]),
     ("log(Sum(x[s], (s, 1, t)) + 1) == log(Sum(x[s], (s, 1, t - 1)) + x[t] + 1)", "t >= 0", "x[s] > 0"),
     ("log(x[1]) + log(y[1]) <= log(z[1])", "x[1] + y[1] <= z[1]", "x[1] > 0", "y[1] > 0", "z[1] > 0"),
+    (SQUARE, *MOMENTS),
+    ("E[G[J]] == Sum(p[a]*E[G[a]], (a, 1, K))", *DRAWN),
+    ("P(M[N] >= c) <= Sum(P(M[s] >= c), (s, 1, n))", "N in Integers", "0 <= N <= n"),
+    (f"E[X] <= {AREA.format('a')}", "a > 0"),
+    ("P(Abs(X - m) >= a) <= v/(2*a**2)", "E[(X - m)**2] <= v", "a > 0"),
+    ("E[exp(l*X)] == exp(l*m + l**2*v/2)", "X ~ SubGaussian(m, v)"),
+    ("Product(E[exp(X[t])], (t, 1, n)) == c**n", "E[exp(X[t])] <= c", "c > 0", "n >= 1", "n in Integers"),
+    (ENTROPY, *TWO_LAWS),
+    ("E[Indicator(G)*Sum(X[t], (t, 1, n))] <= c", "G implies Sum(X[t], (t, 1, n)) <= c"),
 ]

@@ -101,7 +101,8 @@ def _means(terms: Sequence[Expr], game: Game, defined: set[str]) -> Iterator[Exp
             continue
         is_mean = name in (game.bounded_means, "mu_star")
         yield from [of_each(symbol, partial(Relation, operator=">=", right=number(0)))] * is_mean
-        if is_mean or re.fullmatch(GAP, name):
+        is_of_a_set = any(isinstance(own, Variable) and own.name[0].isupper() for own in children(symbol))
+        if is_mean or (re.fullmatch(GAP, name) and not is_of_a_set):
             yield of_each(symbol, partial(Relation, operator="<=", right=_ONE))
 
 

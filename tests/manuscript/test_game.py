@@ -19,12 +19,13 @@ SMALL = r"Let $S = \{i \in [K] : \Delta_i %s \epsilon\}$. "
 ENTRIES = (
     r"Let $\ell_{t,i} \le 1$ and $p_{t,i} \ge 0$ for all $t$ and $i$, and $W_t = \sum_{i=1}^K p_{t,i}$. "
 )
+SAMPLE = r"Let $X_1, \dots, X_n$ be %s random variables with mean $\mu$ and variance $\sigma^2$."
 DESIGN = r"Actions lie in $\mathbb{R}^%s$. Let $V_t = \lambda I + \sum_{s=1}^t x_s x_s^\top$."
 
 
 def standing(write, setting, step):
     text = f"{setting}\n\\begin{{proof}} We have \\[ {step}. \\] \\end{{proof}}"
-    last = review(write(text), jobs=1).findings[-1]
+    last = review(write(text), jobs=1, timeout=3).findings[-1]
     return "flagged" if is_flagged(last) else "proved" if last.verdict == "proved" else "open"
 
 
@@ -52,6 +53,18 @@ def standing(write, setting, step):
         (GAME + SMALL % r"\le", r"\sum_{i \in S} \Delta_i \le K \epsilon", True),
         (GAME + SMALL % ">", r"\sum_{i \in S} \Delta_i \le K \epsilon", False),
         (ENTRIES, r"\langle p_t, \ell_t \rangle \le W_t", True),
+        (r"Let $D$ be the KL divergence.", r"D(P, Q) + 1 \ge 1", True),
+        ("", r"\mathrm{KL}(\mathcal{N}(0, 1), \mathcal{N}(2\Delta, 1)) = 2\Delta^2", True),
+        (DRAW, r"\mathbb{E}\left[1/p_{A_t,t} \mid \mathcal{F}_{t-1}\right] = K", True),
+        (GAME + r"Arm $a$ has rewards in $[0,1]$ with mean $\mu_a$.", r"\sum_{a=1}^K \mu_a \le K", True),
+        (SAMPLE % "i.i.d.", r"\sum_{i=1}^n \mathbb{E}[X_i^3] = n \mathbb{E}[X_1^3]", True),
+        (SAMPLE % "independent", r"\sum_{i=1}^n \mathbb{E}[X_i^3] = n \mathbb{E}[X_1^3]", False),
+        (SAMPLE % "independent", r"\mathbb{E}[(\sum_{i=1}^n (X_i - \mu))^2] = n\sigma^2", True),
+        (r"Let $X$ be normal with mean $0$ and variance $v$.", r"\mathbb{E}[e^{X}] = e^{v/2}", True),
+        (r"Let $m$ be the smaller of $a$ and $b$.", r"m + 1 \le a + 1", True),
+        (r"Let $m$ be the larger of $a$ and $b$.", r"m + 1 \le a + 1", False),
+        (ENTRIES, r"\mathbb{E}_{i \sim p_t}[\ell_{t,i}] \le W_t", True),
+        (r"\def\ds1{\mathbf{1}}", r"\sum_{t=1}^T \ds1\{A_t = a\} \le T", True),
         (ENTRIES, r"2 \langle p_t, \ell_t \rangle \le W_t", False),
     ],
 )
@@ -84,3 +97,31 @@ def test_words_that_change_the_game_take_its_rules_away(write, setting, step):
 )
 def test_a_series_or_an_integral_is_flagged_only_if_no_hypothesis_could_save_it(write, step, expected):
     assert standing(write, "", step) == expected
+
+
+@pytest.mark.parametrize(
+    ("step", "is_slip"),
+    [
+        (r"\sum_{t=1}^T x_s \le \sum_{t=1}^T y_t", True),
+        (r"\sum_{t=1}^T x_s \le y_s", False),
+        (r"\sum_{t=1}^T \eta y_t \le \eta \sum_{s=1}^T z_s + y_t", True),
+        (r"\sum_{t=1}^T y_t \ge z_t", False),
+    ],
+)
+def test_an_index_that_stands_for_nothing_is_flagged(write, step, is_slip):
+    assert (standing(write, "", step) == "flagged") == is_slip
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        r"\mathbb{P}(\hat\mu_{a,m} \ge \hat\mu_{1,m}) \le \exp(-m (\mu_1 - \mu_a)^2)",
+        r"\sum_{t=1}^T \frac{1}{\sqrt{N_{A_t}(t)}} \le 2\sqrt{KT}",
+    ],
+)
+def test_a_step_is_not_blamed_for_being_sharper_than_a_crude_argument(write, step):
+    setting = COUNT.format("up to") + (
+        r"Arm $a$ has rewards in $[0,1]$ with mean $\mu_a$. Let $\hat\mu_{a,s}$ be the mean of the first $s$ "
+        r"rewards of arm $a$. The learner plays $A_t$. Assume that $\mu_1 > \mu_a$."
+    )
+    assert standing(write, setting, step) != "flagged"

@@ -83,7 +83,7 @@ _DEPENDS_ON_THE_RUN = re.compile(
     r"^[^§]*(number of (pulls|times|plays)|(first|last) (round|time|phase)"
     r"|the (arm|action) [a-z ]*(pull|play|chos|choos|select|recommend|return))"
 )
-_IDENTICAL = re.compile(r"\bi\.?i\.?d\b|identically distributed")
+_IDENTICAL = re.compile(r"(?<!non-)(?<!not )\b(i\.?i\.?d\b|identically distributed)")
 _EXTREME = re.compile(
     r" *(be|is|denotes?) the ((?P<least>smaller|lesser|minimum)|larger|greater|maximum) "
     r"of §(?P<one>\d+) and §(?P<other>\d+)[ .,;]*$"

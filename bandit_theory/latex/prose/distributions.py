@@ -53,6 +53,13 @@ _OF_THOSE = re.compile(
     r"^ *(be|is|denotes?) (the|its) ((sample|empirical) (mean|average)( of arm §\d+)?( *$|[.,;])"
     r"|(\w+ )?(mean|average) of (these|those) (\w+ )?(rewards|samples|pulls|observations))"
 )
+_NORMAL = re.compile(
+    r"(?:^|\b(?:an?|be|is|are|and|independent|i\.?i\.?d\.?|cent(?:e?red)|mean|zero|real|univariate),?) *"
+    r"(?:standard )?(?:gaussian|normal)"
+)
+"""Any other word before it, such as "truncated" or "approximately", may make it another law."""
+_QUALIFIED = re.compile(r"\b(non-?(?!neg|pos|zero|dec|inc)|not |asymptot|approx|nearly|truncat|clipp|log-?n)")
+_DISOWNED = re.compile(r"\b(unlike|without|rather than|instead of|not|no longer)\b")
 _DIVERGENCE = re.compile(r"relative entropy|kullback|\bkl\b")
 _THEIR_MEAN = re.compile(
     r" *((be|is|denotes?|for) )?(the|their) ((sample|empirical) (mean|average)|average)([.,;]| and\b.*)? *"
@@ -81,7 +88,8 @@ class Rewards:
         if proxy := said.proxy(said.words) or _gaussian_variance(said):
             self.proxy, self.are_bounded = proxy, False
         elif "bernoulli" in said.words or said.interval(said.words) == (number(0), number(1)):
-            self.proxy, self.are_bounded = call("/", number(1), number(4)), "noise" not in said.words
+            self.proxy = call("/", number(1), number(4))
+            self.are_bounded = "noise" not in said.words and not _DISOWNED.search(said.words)
         elif said.interval(said.words) or re.search("unbounded|heavy|gaussian", said.words):
             self.are_bounded = False
         means = said.term(next(filter(None, (one.search(said.words) for one in _MEAN_OF_AN_ARM)), None))
@@ -154,6 +162,8 @@ def laws_of(said: Phrases, subject: Variable | Indexed, words: str, head: str) -
         both = isinstance(term, Indexed) and isinstance(subject, Indexed)
         return Indexed(term.name, subject.indices) if both and term.indices == (MEMBER,) else term  # type: ignore[union-attr]
 
+    if _QUALIFIED.search(head):
+        return
     is_centred = re.search(
         r"zero[- ]mean|mean[- ]zero|cent(e?red)",
         re.split(r"\S+ (?:increments|differences|noise)", words[len(head) :])[0] + head,
@@ -162,7 +172,7 @@ def laws_of(said: Phrases, subject: Variable | Indexed, words: str, head: str) -
     is_conditional = said.is_conditional
     if mean and not is_conditional:
         yield Relation(Expectation(subject), "==", mean)
-        variance = like_subject(said.term(re.search(rf"\b(?:and|with) variances? {MARK}", words)))
+        variance = like_subject(said.term(re.search(rf"\b(?:and|with) variances? {MARK}(?!\d| or )", words)))
         if variance and not re.search("gaussian|normal", head):
             square = variance if is_centred else call("+", variance, call("**", mean, number(2)))
             yield Relation(Expectation(call("**", subject, number(2))), "==", square)
@@ -170,7 +180,7 @@ def laws_of(said: Phrases, subject: Variable | Indexed, words: str, head: str) -
         yield Distribution(subject, Law.SUB_GAUSSIAN, (mean or Expectation(subject), proxy))
     elif re.search(r"standard (gaussian|normal)(?! (c\.?d\.?f|cumul|density|p\.?d\.?f|quantile|tail))", head):
         yield Distribution(subject, Law.GAUSSIAN, (number(0), number(1)))
-    elif mean and not is_conditional and re.search(r"(?<!sub)(?<!sub-)\b(gaussian|normal)", head):
+    elif mean and not is_conditional and _NORMAL.search(head):
         variance = like_subject(said.term(re.search(rf"variances? {MARK}", words)))
         if not re.search("vector|process|matri", head):
             spread = Expectation(call("**", difference(subject, mean), number(2)))

@@ -117,7 +117,8 @@ class Game:
             self._note_draw(*(said.subject(items) for items in pair), is_always=not _SOMETIMES.search(words))
         drawn_from = re.findall(r"\\mathbb\{E\}_\{[aijk] ?\\sim ?\\?([a-zA-Z]+)(?:_\w)?\}", " ".join(texts))
         self.distributions |= frozenset(drawn_from)
-        if (radius := _RADIUS.search(words)) and not _SOMETIMES.search(words):
+        is_of_another = re.search(r"parameter|sup[- ]norm|max|infinity", words)
+        if (radius := _RADIUS.search(words)) and not (_SOMETIMES.search(words) or is_of_another):
             self.radius = said.read(said.formula(radius))
         if "regret" in words:
             is_expected = re.search(r"(expected|pseudo)[- ]?(\w+ )?regret", words)

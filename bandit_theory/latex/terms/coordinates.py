@@ -53,6 +53,8 @@ def over_the_weights(reader: Reader, script: Items) -> tuple[Range, Indexed] | N
     name, *law = split(script, ("\\sim",))
     if len(law) != 1 or spelled(name) not in tuple("aijk") or not is_symbol(law[0]):
         return None
+    if law[0][0].text.lower() == "w":  # Weights of that name seldom add up to 1.
+        return None
     weights, index = reader.argument(law[0]), Variable(spelled(name), spelled(name))
     written = reader.lexicon.usage.entries.get(family_of(weights)) if reader.lexicon.is_generous else None
     if not written or not isinstance(weights, Variable | Indexed) or index.name in variables(weights):
