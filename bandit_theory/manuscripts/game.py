@@ -150,6 +150,12 @@ def _draws(terms: Sequence[Expr], game: Game, defined: set[str]) -> Iterator[Con
             yield from (Distribution(one, Law.MEASURABLE, (past,)) for one in (weight, *known))
             drawn = Relation(replace(like, event=Relation(played, "==", _ARM)), "==", weight)
             yield for_all(drawn, ["t", "i"], (Member(_ROUND, INTEGERS), *arms))
+        plain = (
+            one for one in nodes(*terms) if isinstance(one, Expectation) and one == Expectation(one.body)
+        )
+        if weight and not any(_pasts(terms, game)) and any(name in symbols_in(one) for one in plain):
+            drawn = Relation(Probability(Relation(played, "==", _ARM)), "==", Expectation(weight))
+            yield for_all(drawn, ["t", "i"], (Member(_ROUND, INTEGERS), *arms))
 
 
 def _is_an_arm(played: str, arms: Expr) -> Expr:

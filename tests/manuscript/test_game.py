@@ -65,6 +65,17 @@ def standing(write, setting, step):
         (r"Let $m$ be the larger of $a$ and $b$.", r"m + 1 \le a + 1", False),
         (ENTRIES, r"\mathbb{E}_{i \sim p_t}[\ell_{t,i}] \le W_t", True),
         (r"\def\ds1{\mathbf{1}}", r"\sum_{t=1}^T \ds1\{A_t = a\} \le T", True),
+        (
+            GAME + "The learner plays the arm $A_t$ that maximises $U_a(t)$.",
+            "2 U_1(t) \\le 2 U_{A_t}(t)",
+            True,
+        ),
+        (
+            GAME + "The learner plays the arm $A_t$ that minimises $U_a(t)$.",
+            "2 U_1(t) \\le 2 U_{A_t}(t)",
+            False,
+        ),
+        (DRAW, r"\mathbb{E}[c_{A_t}] = \sum_{i=1}^K c_i \mathbb{E}[p_{t,i}]", True),
         (ENTRIES, r"2 \langle p_t, \ell_t \rangle \le W_t", False),
     ],
 )

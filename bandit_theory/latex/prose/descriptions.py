@@ -24,6 +24,7 @@ from ...notation.tree import (
 from ...probability.context import Declaration, Definition, Distribution, Law, Sort
 from ..formulas.items import Items, split
 from .distributions import Rewards, binary_divergence, centred_law, laws_of, sample_mean
+from .optima import optimum_in
 from .phrases import MARK, Phrases, Said
 from .subjects import Read, subjects_of
 
@@ -105,6 +106,7 @@ class Descriptions:
         ):
             return
         self._rewards.note(self._said)
+        yield from filter(None, [optimum_in(self._said, self._rewards.game)])
         for mark in re.finditer(MARK, self._said.words):
             position = int(mark[1])
             before, after = self._said.words[: mark.start()], self._said.words[mark.end() :]

@@ -162,13 +162,16 @@ def laws_of(said: Phrases, subject: Variable | Indexed, words: str, head: str) -
         both = isinstance(term, Indexed) and isinstance(subject, Indexed)
         return Indexed(term.name, subject.indices) if both and term.indices == (MEMBER,) else term  # type: ignore[union-attr]
 
-    if _QUALIFIED.search(head):
+    if _QUALIFIED.search(head) or re.search(r"\b(arm|action|expert|index) $", head):
         return
     is_centred = re.search(
         r"zero[- ]mean|mean[- ]zero|cent(e?red)",
         re.split(r"\S+ (?:increments|differences|noise)", words[len(head) :])[0] + head,
     )
-    mean = number(0) if is_centred else like_subject(said.term(_MEAN.search(words)))
+    own_words = re.split(r"\b(?:empirical|sample|estimated|posterior|prior|conditional|\w+est) mean", words)[
+        0
+    ]
+    mean = number(0) if is_centred else like_subject(said.term(_MEAN.search(own_words)))
     is_conditional = said.is_conditional
     if mean and not is_conditional:
         yield Relation(Expectation(subject), "==", mean)

@@ -24,7 +24,7 @@ _DRAWS = re.compile(
     rf"{_PLAYS}{MARK} (?:at random )?(?:from|according to) "
     rf"(?:the |a )?(?:probability )?(?:distribution )?{MARK}"
 )
-_SOMETIMES = re.compile(r"\b(otherwise|else|with probability|if|unless|when|during)\b")
+SOMETIMES = re.compile(r"\b(otherwise|else|with probability|if|unless|when|during)\b")
 _BY_A_RULE = re.compile(r"est\b|least|most|m(ax|in)imi|leader|greed")
 _PULLED = r"(?:pull|play|select|sampl)ed|chosen|drawn"
 _ARM = r"(?:(?:arm |action |expert )?§\d+|the [a-z]+ arm|it)"
@@ -114,11 +114,11 @@ class Game:
         pairs = [split(one, ("\\sim",)) for one in said.formulas]
         pairs += [[said.formulas[int(at)] for at in found.groups()] for found in _DRAWS.finditer(words)]
         for pair in (pair for pair in pairs if len(pair) == 2 and all(pair)):
-            self._note_draw(*(said.subject(items) for items in pair), is_always=not _SOMETIMES.search(words))
+            self._note_draw(*(said.subject(items) for items in pair), is_always=not SOMETIMES.search(words))
         drawn_from = re.findall(r"\\mathbb\{E\}_\{[aijk] ?\\sim ?\\?([a-zA-Z]+)(?:_\w)?\}", " ".join(texts))
         self.distributions |= frozenset(drawn_from)
         is_of_another = re.search(r"parameter|sup[- ]norm|max|infinity", words)
-        if (radius := _RADIUS.search(words)) and not (_SOMETIMES.search(words) or is_of_another):
+        if (radius := _RADIUS.search(words)) and not (SOMETIMES.search(words) or is_of_another):
             self.radius = said.read(said.formula(radius))
         if "regret" in words:
             is_expected = re.search(r"(expected|pseudo)[- ]?(\w+ )?regret", words)
