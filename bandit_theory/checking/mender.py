@@ -133,7 +133,7 @@ class Mender:
 
     def _passing(self, models: Sequence[Assignment], work: int) -> list[Edit]:
         """First those that make the sides equal, and last those that overshoot."""
-        ranked: list[tuple[int, Edit]] = []
+        ranked: list[tuple[tuple[int, bool], Edit]] = []
         with suppress(OutOfWork):
             for edit in edits_of(self.link, self.nearby):
                 if self.keeps_the_left and children(edit.result)[0] != children(self.link)[0]:
@@ -146,7 +146,8 @@ class Mender:
                     rank = 0 if max(slacks) < _TIGHT else 1 + (min(slacks) > _NEAR) + (min(slacks) > _LOOSEST)
                     rank = min(rank, 1) if edit.slip == Slip.CONSTANT else rank
                     is_left = children(edit.result)[:1] != children(self.link)[:1] and rank
-                    ranked.append((9 if edit.slip == Slip.DIRECTION else rank + 2 * bool(is_left), edit))
+                    rank = 9 if edit.slip == Slip.DIRECTION else rank + 2 * bool(is_left)
+                    ranked.append(((rank, min(slacks) > _LOOSEST), edit))
                     work -= _WORK_FOR_ONE - self.model.work
         return [edit for _, edit in sorted(ranked, key=itemgetter(0))]
 

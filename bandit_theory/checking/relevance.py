@@ -32,7 +32,7 @@ from ..notation.tree import (
 from ..notation.typed import conjuncts
 from ..probability.algebra.shapes import is_divergence
 from ..probability.context import Content, Declaration, Definition, Distribution, Entry, Unusable
-from ..probability.models.symbols import name_of, names_in, symbols_in, terms_of
+from ..probability.models.symbols import is_plain_family, name_of, names_in, symbols_in, terms_of
 
 _MOST_BRIDGES = 4
 _REGRET = ("R", "Reg", "Regret", "regret")
@@ -132,6 +132,19 @@ def circles(step: Expr, entries: Sequence[Entry]) -> list[list[Entry]]:
     quoted = [entry for entry in on(reach) if _is_range(entry.content) or entry in cited]
     found = [ranges, quoted, list(dict.fromkeys((*on(near), *quoted))), on(wide | reach)]
     return [circle for place, circle in enumerate(found) if not place or len(circle) > len(found[place - 1])]
+
+
+def with_plain_formulas(step: Expr, inner: Sequence[Entry], outer: Sequence[Entry]) -> list[Entry]:
+    """A circle between two: it adds the ranges, and the definitions that a model can work out."""
+
+    def is_plain(content: Content) -> bool:
+        if not isinstance(content, Definition):
+            return _is_range(content)
+        return _subject(content) in names_in(step) and all(
+            is_plain_family(node.name) for node in walk(content.value) if isinstance(node, Indexed)
+        )
+
+    return [entry for entry in outer if entry in inner or is_plain(entry.content)]
 
 
 def _is_sort_of(entry: Entry, names: set[str]) -> bool:

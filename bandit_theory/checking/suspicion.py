@@ -50,6 +50,7 @@ from .relevance import (
     one_sided,
     ties,
     with_link,
+    with_plain_formulas,
 )
 
 _WORK_FOR_A_GLANCE, _WORK_FOR_A_STEP, _WORK_FOR_EDGES = 2_500, 14_000, 6_000
@@ -69,6 +70,13 @@ def examined(step: Expr, entries: Sequence[Entry]) -> Examination:
             if seen.test.could_fail and not (seen.test.counterexample and circle is not nested[-1]):
                 return seen
             continue
+        if found is None and not seen.test.models:
+            between = with_plain_formulas(step, failures[-1][0].met, circle)
+            if len(failures[-1][0].met) < len(between) < len(circle):
+                seen, found = _tried(step, between)
+            if found and not is_news(found.failure.link, entries):
+                failures.append((seen, found))
+            break
         if found is None:
             break
         if is_news(found.failure.link, entries) or is_condition(found.failure.link, entries):

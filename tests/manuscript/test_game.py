@@ -75,7 +75,7 @@ def standing(write, setting, step):
             "2 U_1(t) \\le 2 U_{A_t}(t)",
             False,
         ),
-        (DRAW, r"\mathbb{E}[c_{A_t}] = \sum_{i=1}^K c_i \mathbb{E}[p_{t,i}]", True),
+        (DRAW, r"\mathbb{E}[\mu_{A_t}] = \sum_{i=1}^K \mu_i \mathbb{E}[p_{t,i}]", True),
         (ENTRIES, r"2 \langle p_t, \ell_t \rangle \le W_t", False),
     ],
 )

@@ -191,6 +191,8 @@ class Descriptions:
                 self._rewards.game.note_count(self._said, subject, own)
             yield from _count(subject)
             return
+        if re.match(r" *(be|is|denotes?) the number of (?!.*\b(per|minus|divided|times|over)\b)", own):
+            yield from (Member(subject, INTEGERS), Relation(number(0), "<=", subject))
         if re.search(r"\b(integers?|natural numbers?)\b", head):
             yield Member(subject, INTEGERS)
         if (

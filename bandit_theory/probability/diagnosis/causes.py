@@ -134,12 +134,11 @@ def _misuse(trial: Trial) -> ProofOutcome | None:
                     proof,
                     misuse=f"The event has two sides, so the tail bound needs a factor 2: it gives {text}.",
                 )
-    if (
-        is_over(greater, Aggregate.MAX)
-        and isinstance(lesser, Probability)
-        and isinstance(greater.body, Probability)
-    ):
-        summed = replace(greater, aggregate=Aggregate.SUM)
+    largest = (own for own in walk(greater) if is_over(own, Aggregate.MAX) or is_over(own, Aggregate.SUP))
+    worst = next((own for own in largest if isinstance(own.body, Probability)), None)
+    # At a random index that is independent of the rest, the largest is right.
+    if worst and isinstance(lesser, Probability) and not counts:
+        summed = with_replaced(greater, worst, replace(worst, aggregate=Aggregate.SUM))
         if proof := _variant(trial, Relation(lesser, "<=", summed)):
             return _blamed(
                 trial,

@@ -236,6 +236,7 @@ class _Editor:
                 yield Edit(call("*", number(ratio), term), Slip.FACTOR, ratio / 10)
                 yield Edit(call("/", term, number(ratio)), Slip.FACTOR, ratio / 10)
         usable = [factor for factor in self.factors if set(variables(factor)) <= self.free | bound]
+        usable = [factor for factor in usable if factor == term or term not in walk(factor)]
         own = {term, *_factors(term)}
         divisors = {part for each in own if is_call(each, "/") for part in _factors(children(each)[1])}
         for rank, factor in enumerate(usable[:_MOST_FACTORS]):
