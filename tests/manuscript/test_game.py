@@ -76,6 +76,8 @@ def standing(write, setting, step):
             False,
         ),
         (DRAW, r"\mathbb{E}[\mu_{A_t}] = \sum_{i=1}^K \mu_i \mathbb{E}[p_{t,i}]", True),
+        (r"The noise $\eta_t$ is $1$-sub-Gaussian.", r"\mathbb{E}[e^{\eta_t}] \le e^{1/2}", True),
+        (r"Let $Y_t$ be $1$ plus $1$-sub-Gaussian noise.", r"\mathbb{E}[e^{Y_t}] \le e^{1/2}", False),
         (ENTRIES, r"2 \langle p_t, \ell_t \rangle \le W_t", False),
     ],
 )

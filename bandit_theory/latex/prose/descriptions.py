@@ -38,11 +38,13 @@ _SORTS = {
 }
 _QUALITIES = (
     r"(?:(?:an?|the|any|some|two|all|every|each|fixed|positive|non-?negative|independent|i\.?i\.?d\.?|bounded"
-    r"|real|good|bad|following|random|zero-mean|centered|of|sequence|§\d+-sub-? ?gaussian),? )*"
+    r"|deterministic|noise|real|good|bad|following|random|zero-mean|centered|of|sequence"
+    r"|§\d+-sub-? ?gaussian),? )*"
 )
 _NOUN = re.compile(
     _QUALITIES
-    + r"(?:integers?|constants?|events?|variables?|numbers?|reals?|filtration|noises?|rewards|samples) $"
+    + r"(?:integers?|constants?|events?|variables?|numbers?|reals?|filtration|noises?|rewards|samples"
+    r"|weights) $"
 )
 _VERB = re.compile(
     r"(?:['’]s)? ?,? ?(?:(?:be|is|are|denotes?|forms?|as|its|has|have|takes?|lies?|we denote|counts?)\b"

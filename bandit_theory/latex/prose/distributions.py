@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from ...notation.names import letter_of
 from ...notation.tree import (
     Binder,
     Call,
@@ -164,10 +165,10 @@ def laws_of(said: Phrases, subject: Variable | Indexed, words: str, head: str) -
 
     if _QUALIFIED.search(head) or re.search(r"\b(arm|action|expert|index) $", head):
         return
-    is_centred = re.search(
-        r"zero[- ]mean|mean[- ]zero|cent(e?red)",
-        re.split(r"\S+ (?:increments|differences|noise)", words[len(head) :])[0] + head,
-    )
+    of_itself = re.split(r"\S+ (?:increments|differences|noise)", words[len(head) :])[0] + head
+    is_centred = re.search(r"zero[- ]mean|mean[- ]zero|cent(e?red)", of_itself) is not None
+    is_noise = "noise" in head and letter_of(subject) in ("eta", "epsilon", "varepsilon", "xi", "zeta")
+    is_centred |= is_noise and "gaussian" in head and not re.search("mean|bias|expect", words)
     own_words = re.split(r"\b(?:empirical|sample|estimated|posterior|prior|conditional|\w+est) mean", words)[
         0
     ]
