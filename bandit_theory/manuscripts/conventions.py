@@ -303,8 +303,16 @@ def positives(term: Expr, *, must_be: bool = False) -> Iterator[tuple[Symbol, Ex
     elif isinstance(term, Call):
         for position, part in enumerate(term.args):
             yield from positives(part, must_be=_must_be_positive(term, position, must_be))
-    else:
+    elif not _is_a_moment(term):
         yield from (found for child in children(term) for found in positives(child))
+
+
+def _is_a_moment(term: Expr) -> bool:
+    """E[X^q] says nothing of the sign of X."""
+    power = term.body if isinstance(term, Expectation) else None
+    return (
+        isinstance(power, Call) and power.function == "**" and isinstance(power.args[0], Variable | Indexed)
+    )
 
 
 def _must_be_positive(term: Call, position: int, inherited: bool) -> bool:

@@ -12,6 +12,7 @@ from ..notation.text import to_text
 from ..notation.tree import (
     INTEGERS,
     REALS,
+    Expectation,
     Expr,
     Indexed,
     Linear,
@@ -23,7 +24,7 @@ from ..notation.tree import (
     number,
     variables,
 )
-from ..probability.context import Content, Declaration, Definition, Distribution, Entry, Sort
+from ..probability.context import Content, Declaration, Definition, Distribution, Entry, Law, Sort
 from .carried import of_an_optimum
 from .constants import constants_among
 from .conventions import (
@@ -196,8 +197,21 @@ def _signs(
     ]
     for symbol, positive in (found for term in (statement, *values) for found in positives(term)):
         has_range = symbol.name in usual or any(_gives_range(one, symbol) for one in contents)
-        if symbol.name in free and (isinstance(symbol, Indexed) or not has_range):
+        is_open = symbol.name in free and not any(_takes_both_signs(one, symbol) for one in contents)
+        if is_open and (isinstance(symbol, Indexed) or not has_range):
             yield positive, True
+
+
+def _takes_both_signs(content: Content, symbol: Symbol) -> bool:
+    """Whether it gives the symbol the mean 0, or a law that may reach below 0."""
+    if isinstance(content, Distribution):
+        laws = (Law.GAUSSIAN, Law.SUB_GAUSSIAN, Law.MARTINGALE_DIFFERENCE)
+        return content.law in laws and getattr(content.subject, "name", "") == symbol.name
+    equations = (
+        one for one in nodes(*terms_of(content)) if isinstance(one, Relation) and one.operator == "=="
+    )
+    means = (one.left for one in equations if one.right == number(0))
+    return any(isinstance(one, Expectation) and getattr(one.body, "name", "") == symbol.name for one in means)
 
 
 def by_convention(content: Content, *, is_sure: bool) -> Known:
