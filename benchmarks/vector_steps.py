@@ -11,6 +11,9 @@ POTENTIAL = "Sum(Min(1, norm(x[t], V[t - 1]**-1)**2), (t, 1, n))"
 WEIGHTS = "V[t] == V[t - 1] + w[t]*x[t]*transpose(x[t])"
 WEIGHTED = "Sum(Min(1, w[t]*norm(x[t], V[t - 1]**-1)**2), (t, 1, n))"
 DESIGN = "Sum(p[b]*x[b]*transpose(x[b]), (b, 1, K))"
+FLOOR = ("semidefinite(V, l*identity())", "l > 0")
+SHIFTED = ("matrix(G, d)", "semidefinite(G, 0)", "l > 0")
+GRAM = ("V == Sum(x[t]*transpose(x[t]), (t, 1, n))", "vector(x[t], d)", "n >= 1", *DEFINITE)
 
 TRUE = [
     ("inner(x, y) <= norm(x, V)*norm(y, V**-1)", *DEFINITE),
@@ -75,9 +78,28 @@ TRUE = [
         "vector(x[a], d)",
         "K >= 1",
     ),
+    ("norm(l*(l*identity() + G)**-1*y, l*identity() + G) <= sqrt(l)*norm(y)", *SHIFTED),
+    ("trace((l*identity() + G)**-1*G) <= d", *SHIFTED),
+    ("log(det(identity() + G/l)) == log(det(l*identity() + G)) - d*log(l)", *SHIFTED),
+    ("Abs(inner(x, V**-1*y)) <= norm(x)*norm(y)/l", *FLOOR),
+    ("Sum(inner(z, V**-1*x[t])**2, (t, 1, n)) == norm(z, V**-1)**2", *GRAM),
+    ("det(identity() + A*B) == det(identity() + B*A)", "matrix(A, B, d)"),
+    ("det(A*transpose(B)) == det(A)*det(B)", "matrix(A, B, d)"),
+    ("semidefinite(V, x*transpose(x))", "norm(x, V**-1) <= 1", *DEFINITE),
+    ("norm(x, V) - norm(y, V) <= 2*norm(x - y)", "semidefinite(4*identity(), V)", *DEFINITE),
+    ("trace(A*V) >= trace(A*W)", "semidefinite(V, W)", "semidefinite(W, 0)", "semidefinite(A, 0)"),
+    (
+        "Sum(norm(x[t], V[t - 1]**-1), (t, 1, n)) <= sqrt(2*n*d*log(1 + n*L**2/(d*l)))",
+        *(*RIDGE, *SHORT, "l >= L**2"),
+    ),
 ]
 
 FALSE = [
+    ("norm((l*identity() + G)**-1*y, l*identity() + G) <= norm(y)/l", *SHIFTED),
+    ("norm(V**-1*x)**2 <= norm(x)**2/l", *FLOOR),
+    ("det(identity() + A*B) == det(identity() + A*transpose(B))", "matrix(A, B, d)"),
+    ("semidefinite(V, x*transpose(x))", "norm(x, V) <= 1", *DEFINITE),
+    ("Sum(inner(z, V**-1*x[t])**2, (t, 1, n)) == norm(z, V)**2", *GRAM),
     ("inner(x, y) <= norm(x, V)*norm(y, V)", *DEFINITE),
     ("inner(x, y)**2 == inner(x, x)*inner(y, y)",),
     ("norm(x + y)**2 <= norm(x)**2 + norm(y)**2",),
@@ -97,6 +119,7 @@ FALSE = [
     ("semidefinite(c*W**-1, V**-1)", "semidefinite(V, c*W)", "definite(W, 0)", "c > 0"),
     ("norm(y - u)**2 <= norm(z - u)**2", "inner(z - y, u - y) >= 0"),
     ("norm(x, V)**2 <= trace(V)*norm(x)**2/2", *DEFINITE),
+    ("Sum(norm(x[t], V[t - 1]**-1)**2, (t, 1, n)) <= 2*d*log(1 + n*L**2/(d*l))", *RIDGE, *SHORT),
     (f"{POTENTIAL} <= log(det(V[n])/det(V[0]))", *UPDATES),
     ("Sum(norm(x[t], V[t - 1]**-1)**2, (t, 1, n)) <= 2*log(det(V[n])/det(V[0]))", *UPDATES),
 ]

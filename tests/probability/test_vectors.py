@@ -8,7 +8,10 @@ import pytest
 from vector_steps import DEFINITE, FALSE, TRUE
 
 from bandit_theory import check, review
+from bandit_theory.checking import countermodels
 from bandit_theory.checking.hypotheses import read_step
+from bandit_theory.checking.relevance import opened
+from bandit_theory.probability.models.evidence import DEEP_WORK
 from bandit_theory.probability.vectors.prover import prove
 
 
@@ -29,10 +32,12 @@ def test_proves(row):
 
 @pytest.mark.parametrize("row", FALSE, ids=lambda row: row[0][:60])
 def test_refutes(row):
-    assert check(row[0], given=row[1:], timeout=3).verdict == "refuted"
+    step, context = read_step(row[0], row[1:])
+    found = countermodels.tested(*opened(step, context.entries), DEEP_WORK, True).counterexample
+    assert found and not found.doubts
 
 
-@pytest.mark.parametrize("row", FALSE[:-2], ids=lambda row: row[0][:60])
+@pytest.mark.parametrize("row", FALSE[:-3], ids=lambda row: row[0][:60])
 def test_never_treats_a_vector_or_a_matrix_as_a_number(row):
     assert not prove(*read_step(row[0], row[1:])).steps
 

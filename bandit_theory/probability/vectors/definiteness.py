@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from enum import IntEnum
 from fractions import Fraction
 from typing import TYPE_CHECKING
@@ -30,9 +31,9 @@ from ...notation.tree import (
 from ...notation.typed import parse_term
 from ..context import Entry
 from ..models.symbols import name_of
-from .knowledge import RankOneGrowth, Said, closed, is_call, moved
+from .knowledge import RankOneGrowth, Said, Scope, closed, is_call, moved
 from .shapes import Shape
-from .words import IDENTITY, Summand, Untranslatable, WordSum, product, transposed
+from .words import IDENTITY, Summand, Untranslatable, WordSum, product, replaced, transposed
 
 if TYPE_CHECKING:
     from .translator import Translator
@@ -55,6 +56,7 @@ class Definiteness:
         self.presumed: dict[Expr, Grade] = {}
         """What the weights of the step's norms must be, for it to have a meaning."""
         self._open: set[Expr] = set()
+        self._graded: dict[tuple[Expr, Scope], tuple[Grade, list[Entry | Premise]]] = {}
 
     def meets(self, *needs: Expr) -> bool:
         """Whether these events about numbers hold throughout the present scope. An index is an integer."""
@@ -86,6 +88,8 @@ class Definiteness:
 
     def of(self, matrix: WordSum) -> Grade:
         grades = [self._of_summand(*pair) for pair in matrix.summands]
+        if not all(grades) and len(totals := matrix.coefficients) < len(grades):
+            grades = [self._of_summand(replace(own, factors=(totals[own],)), Fraction(1)) for own in totals]
         grade = max(grades, default=Grade.SEMIDEFINITE) if all(grades) else Grade.UNKNOWN
         return grade if grade == Grade.DEFINITE else max(grade, self._as_stated(matrix))
 
@@ -107,6 +111,9 @@ class Definiteness:
     def of_symbol(self, symbol: Expr) -> Grade:
         if symbol in self._open or len(self._open) > 3:
             return Grade.UNKNOWN
+        if (key := (symbol, self.translator.scope)) in self._graded:
+            self.translator.used += self._graded[key][1]
+            return self._graded[key][0]
         self._open.add(symbol)
         best, used, start = Grade.UNKNOWN, self.translator.used, len(self.translator.used)
         kept: list[Entry | Premise] = []
@@ -120,6 +127,9 @@ class Definiteness:
         finally:
             self._open.remove(symbol)
         used[start:] = kept
+        # A question that is open further out may have kept this one from its best answer.
+        if best == Grade.DEFINITE or not self._open:
+            self._graded[key] = best, list(dict.fromkeys(kept))
         return best
 
     def of_excess(self, larger: Expr, smaller: Expr, depth: int = 2) -> Grade:
@@ -143,11 +153,14 @@ class Definiteness:
             node for node in walk(form.written) if name_of(node) in self.knowledge.shapes.of_name
         ):
             for said, is_equation in self.known_of(symbol):
-                for sign in (1, -1) if is_equation else (1,):
-                    sides = (said.left, said.right) if sign > 0 else (said.right, said.left)
-                    if grade := self.of_excess(form.written, difference(*sides), depth - 1):
-                        self.translator.used.append(said.entry)
-                        return Grade.DEFINITE if said.is_strict else grade
+                rest = (
+                    (replaced(form.written, symbol, said.right), number(0))
+                    if is_equation and said.left == symbol
+                    else (form.written, difference(said.left, said.right))
+                )
+                if grade := self.of_excess(*rest, depth - 1):
+                    self.translator.used.append(said.entry)
+                    return Grade.DEFINITE if said.is_strict else grade
         del self.translator.used[start:]
         return Grade.UNKNOWN
 
@@ -177,6 +190,9 @@ class Definiteness:
                     yield growth, time
 
     def _grades(self, symbol: Expr) -> Iterator[tuple[Grade, Entry | Premise]]:
+        for growth, _ in self.growths_of(symbol):
+            if growth.start != symbol and (form := self._form(growth.start)):
+                yield self.of(form), growth.entry
         for said, _ in self.known_of(symbol):
             if said.left == symbol and (form := self._form(said.right)):
                 grade = self.of(form)
@@ -199,10 +215,7 @@ class Definiteness:
         word, translator = summand.word, self.translator
         if word != transposed(word):
             return Grade.UNKNOWN
-        scope = translator.scope
-        try:
-            for outer in summand.sums:
-                translator.scope += (translator.range_of(outer),)
+        with translator.inside(summand.sums):
             grade = Grade.DEFINITE if len(word) < 2 and not summand.sums else Grade.SEMIDEFINITE
             if len(word) % 2:
                 base = word[len(word) // 2].base
@@ -216,8 +229,6 @@ class Definiteness:
                 return grade
             size = product(amount, list(summand.factors))
             return min(grade, Grade(self.meets(Relation(size, ">=", number(0))))) if grade else grade
-        finally:
-            translator.scope = scope
 
 
 def _reciprocal(factor: Expr) -> Expr:

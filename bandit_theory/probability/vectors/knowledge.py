@@ -24,8 +24,8 @@ from ...notation.tree import (
     Variable,
     call,
     children,
+    difference,
     joined,
-    map_children,
     number,
     substitute,
     variables,
@@ -106,7 +106,7 @@ class MatrixKnowledge:
         for entry in entries:
             if isinstance(content := entry.content, Definition):
                 parameters = variables(content.symbol) if isinstance(content.symbol, Indexed) else ()
-                scope = tuple(for_all(name) for name in parameters)
+                scope = tuple(ranging(name) for name in parameters)
                 self._learn(Relation(content.symbol, "==", content.value), scope, entry)
             elif isinstance(content, Expr):
                 self._learn(content, (), entry)
@@ -117,6 +117,14 @@ class MatrixKnowledge:
             for e in self._entries
             if isinstance(e.content, Declaration) and e.content.dimension == dimension
         ]
+
+    def solved_for(self, symbol: Expr) -> Iterator[tuple[Said, Expr]]:
+        """G = V − l·I from V = l·I + G, each with its V."""
+        for said in self.equations:
+            terms = said.right.args if is_call(said.right, "+") and not said.scope else ()
+            if terms.count(symbol) == 1:
+                rest = joined("+", [term for term in terms if term != symbol])
+                yield replace(said, left=symbol, right=difference(said.left, rest)), said.left
 
     def _learn(self, event: Expr, scope: Scope, entry: Entry) -> None:
         for part in conjuncts(event):
@@ -169,30 +177,10 @@ def _growths(said: Said) -> Iterator[RankOneGrowth]:
                 yield RankOneGrowth(member.name, shift - late, vector, name, least, start, needs, said.entry)
 
 
-def with_named_growths(statement: Expr) -> tuple[Expr, list[Definition]]:
-    """A matrix that is written out as V + Σ x·xᵀ becomes a member of a family, as the lemmas have it."""
-    families: dict[Expr, Indexed] = {}
-    time = Variable("time")
-
-    def named(node: Expr, bound: frozenset[str]) -> Expr:
-        terms = node.args if is_call(node, "+") else ()
-        sums = [term for term in terms if isinstance(term, Binder) and _squared(term.body)]
-        if len(sums) == 1 and sums[0].operator == "Sum" and time.name not in variables(node):
-            grown = replace(sums[0], limits=(sums[0].limits[0], time))
-            general = joined("+", [grown if term is sums[0] else term for term in terms])
-            if not bound & set(variables(general)):
-                family = families.setdefault(general, Indexed(f"Gram{len(families) + 1}", (time,)))
-                return replace(family, indices=sums[0].limits[1:])
-        inner = bound | {node.variable} if isinstance(node, Binder | Over) else bound
-        return map_children(node, lambda child: named(child, inner))
-
-    return named(statement, frozenset()), [Definition(family, value) for value, family in families.items()]
-
-
 def _from(least: int, scope: Over) -> tuple[Expr, ...]:
     """That the conditions of a "for all" hold at every integer from `least`."""
     index = Variable(scope.variable)
-    outer = for_all(scope.variable, Member(index, INTEGERS), Relation(number(least), "<=", index))
+    outer = ranging(scope.variable, Member(index, INTEGERS), Relation(number(least), "<=", index))
     own = [condition for condition in scope.conditions if condition != Member(index, INTEGERS)]
     return tuple(replace(outer, body=condition) for condition in own)
 
@@ -218,7 +206,7 @@ def _weighted(growth: RankOneGrowth, shapes: Shapes) -> Iterator[RankOneGrowth]:
     match growth.vector:
         case Call("*", (Call("sqrt", (weight,)), _)):
             index = Variable(growth.index)
-            rounds = for_all(index.name, Member(index, INTEGERS), Relation(number(growth.first), "<=", index))
+            rounds = ranging(index.name, Member(index, INTEGERS), Relation(number(growth.first), "<=", index))
             if not shapes.occur_in(weight):
                 yield replace(
                     growth, needs=(*growth.needs, replace(rounds, body=Relation(weight, ">=", number(0))))
@@ -252,7 +240,8 @@ def moved(index: Expr, amount: int) -> Expr:
     return call("+", base, number(total) if total > 0 else call("neg", number(-total))) if total else base
 
 
-def for_all(name: str, *conditions: Expr) -> Over:
+def ranging(name: str, *conditions: Expr) -> Over:
+    """One level of a scope."""
     return Over(Aggregate.FOR_ALL, Compound(Connective.AND, ()), name, conditions)
 
 

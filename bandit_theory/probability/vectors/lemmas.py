@@ -7,8 +7,11 @@ of its proof. The others are textbook linear algebra.
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from ...findings.finding import Premise, Trust
+from ...notation.tree import Expr
+from ...notation.typed import parse_term
 from .definiteness import Grade
 
 
@@ -19,25 +22,41 @@ class LinearLemma:
     name: str
     statement: str
 
+    @cached_property
+    def pattern(self) -> Expr:
+        return parse_term(self.statement)
+
     @property
     def premise(self) -> Premise:
         return Premise(Trust.LEMMA, f"{self.name}: {self.statement}")
 
 
-_POTENTIAL = "Sum(Min(1, norm(x[t], V[t - 1]**-1)**2), (t, first, n))"
-_GAIN = "(log(det(V[n])) - log(det(W)))"
+_WIDTH = "norm(x[t], V[t - 1]**-1)"
 _BOOK = "Lattimore and Szepesvári, Lemma 19.4"
+_POTENTIAL = f"The elliptical potential lemma ({_BOOK})"
 
 NORM = LinearLemma("A norm", "norm(x, V) >= 0")
 SQUARE = LinearLemma("A norm", "norm(x, V)**2 == inner(x, V*x)")
-LENGTH = LinearLemma("A norm", "inner(x, x) >= 0")
 DUAL = LinearLemma("Cauchy-Schwarz", "Abs(inner(x, y)) <= norm(x, V)*norm(y, V**-1)")
 SCHWARZ = LinearLemma("Cauchy-Schwarz", "Abs(inner(x, V*y)) <= norm(x, V)*norm(y, V)")
 TRIANGLE = LinearLemma("The triangle inequality", "norm(x + y, V) <= norm(x, V) + norm(y, V)")
 TRIANGLES = LinearLemma("The triangle inequality", "a norm of a sum is at most the sum of the norms")
-MOVED = LinearLemma("A norm", "norm(W*x, V) == norm(x, W*V*W)")
+UNFOLDED = LinearLemma("Where V equals W", "norm(x, V)**2 == inner(x, W*x)")
+UNFOLDED_INVERSE = LinearLemma("Where V equals W", "norm(x, V**-1)**2 == inner(V**-1*x, W*V**-1*x)")
+POWERS = {
+    1: LinearLemma(
+        "Where V - c*I is semidefinite, c > 0 and p > q", "norm(x, V**p)**2 >= c**(p - q)*norm(x, V**q)**2"
+    ),
+    -1: LinearLemma(
+        "Where c*I - V is semidefinite, c > 0 and p > q", "norm(x, V**p)**2 <= c**(p - q)*norm(x, V**q)**2"
+    ),
+}
+STEP = LinearLemma("Where y equals x + z", "norm(y, V)**2 == norm(x, V)**2 + 2*inner(x, V*z) + inner(z, V*z)")
+SCALED = LinearLemma("Where V equals c*W", "det(V) == c**d*det(W)")
+SCALED_LOG = LinearLemma("Where V equals c*W and both are definite", "log(det(V)) == d*log(c) + log(det(W))")
 ORDER = LinearLemma("Where V - W is semidefinite", "inner(x, V*x) >= inner(x, W*x)")
-INVERSE_ORDER = LinearLemma("Where V - W is semidefinite", "inner(x, V**-1*x) <= inner(x, W**-1*x)")
+NORM_ORDER = LinearLemma("Where V - W is semidefinite", "norm(x, V)**2 >= norm(x, W)**2")
+INVERSE_ORDER = LinearLemma("Where V - W is semidefinite", "norm(x, V**-1)**2 <= norm(x, W**-1)**2")
 TRACE_ORDER = LinearLemma("Where V - W is semidefinite", "trace(V) >= trace(W)")
 VOLUME_ORDER = LinearLemma("Where V - W and W are semidefinite", "det(V) >= det(W)")
 VOLUME_RATIO = LinearLemma(
@@ -59,18 +78,47 @@ UNDONE = LinearLemma(
 )
 INVERSE_TRACE = LinearLemma("The arithmetic and harmonic means", "trace(V)*trace(V**-1) >= d**2")
 TRACE_BOUND = LinearLemma("A semidefinite matrix", "inner(x, V*x) <= trace(V)*inner(x, x)")
+WEIGHTED_TRACE = LinearLemma("Where V - W and A are semidefinite", "trace(A*V) >= trace(A*W)")
+_GAIN = "log(det(V[n])/det(W))"
+_MOST_GAIN = "(d*log(1 + count*L**2/(d*c)))"
+"""It is at least GAIN, where norm(x[t]) <= L, W - c*I is semidefinite and c > 0."""
+
+
+def _potentials(gain: str) -> list[LinearLemma]:
+    return [
+        LinearLemma(_POTENTIAL, f"Sum(Min(1, {_WIDTH}**2), (t, first, n)) <= 2*{gain}"),
+        LinearLemma(_POTENTIAL, f"Sum(Min(1, {_WIDTH}), (t, first, n)) <= sqrt(2*count*{gain})"),
+        LinearLemma("Rank-one updates", f"Sum(norm(x[t], V[t]**-1)**2, (t, first, n)) <= {gain}"),
+    ]
+
+
+def _short_potentials(gain: str) -> list[LinearLemma]:
+    """With no Min, since no squared width exceeds L²/c."""
+    name, bound = f"{_POTENTIAL}, where W - c*I is semidefinite and m is Max(1, L**2/c)", f"2*m*{gain}"
+    return [
+        LinearLemma(name, f"Sum({_WIDTH}**2, (t, first, n)) <= {bound}"),
+        LinearLemma(name, f"Sum({_WIDTH}, (t, first, n)) <= sqrt(count*{bound})"),
+    ]
+
+
 GROWTH = (
-    LinearLemma(f"The elliptical potential lemma ({_BOOK})", f"{_POTENTIAL} <= 2*{_GAIN}"),
-    LinearLemma("Rank-one updates", f"Sum(log(1 + norm(x[t], V[t - 1]**-1)**2), (t, first, n)) == {_GAIN}"),
-    LinearLemma(
-        "Rank-one updates", "det(V[n]) == det(W)*Product(1 + norm(x[t], V[t - 1]**-1)**2, (t, first, n))"
-    ),
-    LinearLemma("Rank-one updates", f"Sum(norm(x[t], V[t]**-1)**2, (t, first, n)) <= {_GAIN}"),
+    LinearLemma("Rank-one updates", f"Sum(log(1 + {_WIDTH}**2), (t, first, n)) == {_GAIN}"),
+    LinearLemma("Rank-one updates", f"Product(1 + {_WIDTH}**2, (t, first, n))*det(W) == det(V[n])"),
     LinearLemma("Rank-one updates", "trace(V[n]) == trace(W) + Sum(norm(x[t])**2, (t, first, n))"),
     LinearLemma("Rank-one updates", "det(V[n]) >= det(W) and det(W) > 0"),
+    *_potentials(_GAIN),
 )
 BOUNDED_GROWTH = (
     LinearLemma("Rank-one updates", "trace(V[n]) <= trace(W) + count*L**2"),
     LinearLemma(f"Trace against determinant ({_BOOK})", "det(V[n]) <= ((trace(W) + count*L**2)/d)**d"),
     LinearLemma(f"Trace against determinant ({_BOOK})", "log(det(V[n])) <= d*log((trace(W) + count*L**2)/d)"),
+)
+LEVELLED_GROWTH = (
+    LinearLemma(f"Trace against determinant ({_BOOK})", f"{_GAIN} <= {_MOST_GAIN}"),
+    LinearLemma(
+        f"Trace against determinant ({_BOOK})", f"Sum(log(1 + {_WIDTH}**2), (t, first, n)) <= {_MOST_GAIN}"
+    ),
+    *_potentials(_MOST_GAIN),
+    *_short_potentials(_GAIN),
+    *_short_potentials(_MOST_GAIN),
 )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -13,7 +14,6 @@ from ...notation.text import to_text
 from ...notation.tree import (
     INTEGERS,
     Aggregate,
-    Binder,
     Call,
     Compound,
     Connective,
@@ -25,8 +25,8 @@ from ...notation.tree import (
     Over,
     Relation,
     Variable,
+    call,
     difference,
-    joined,
     number,
     variables,
     walk,
@@ -39,12 +39,14 @@ from ..models.signature import subscripts_of
 from ..models.symbols import name_of, names_in, terms_of
 from ..outcome import Effort, ProofOutcome
 from .definiteness import Grade
-from .instances import Instances
-from .knowledge import MatrixKnowledge, closed, for_all, is_call, with_named_growths
-from .lemmas import SQUARE
+from .instances import Placed, gather
+from .knowledge import MatrixKnowledge, closed, ranging
+from .ledger import Ledger
+from .naming import Naming
+from .selection import choices
 from .shapes import Shape, Shapes, is_norm
 from .translator import Translator
-from .words import Summand, Untranslatable, WordSum, product, replaced
+from .words import Untranslatable, WordSum, replaced
 
 _UNFIT = "Its vectors and matrices do not fit together, or a matrix is not known to be definite."
 
@@ -53,23 +55,22 @@ def prove(statement: Expr, context: Context, effort: Effort = Effort.FULL) -> Pr
     shapes = Shapes([statement, *(entry.content for entry in context.entries)])
     if not shapes.is_linear:
         return prover.prove(statement, context, effort)
-    named, definitions = with_named_growths(statement)
-    if definitions and any(
-        isinstance(node, Linear) and node.operation == LinearOperation.DETERMINANT for node in walk(statement)
-    ):
-        texts = (f"{to_text(each.symbol)} stands for {to_text(each.value)}" for each in definitions)
-        own = [
-            Entry(each, Premise(Trust.CONVENTION, text))
-            for each, text in zip(definitions, texts, strict=True)
-        ]
-        found = prove(named, replace(context, entries=(*context.entries, *own)), effort)
-        if found.steps:
-            steps = (*(Step(f"{entry.origin.text}.") for entry in own), *found.steps)
-            return replace(found, steps=steps, used=tuple(entry for entry in found.used if entry not in own))
+    naming = Naming(statement, context.entries, shapes)
+    entries = (*naming.sources, *naming.definitions)
+    if naming.definitions:
+        shapes = Shapes([naming.statement, *(entry.content for entry in entries)])
     try:
-        return _LinearProof(statement, context, shapes).outcome(effort)
+        found = _LinearProof(naming.statement, replace(context, entries=entries), shapes).outcome(effort)
     except Untranslatable:
         return ProofOutcome(obstacle=_UNFIT)
+    legend = (Step(f"{entry.origin.text}.") for entry in naming.definitions if found.steps)
+    used = {*naming.needs, *(own for entry in found.used for own in naming.sources.get(entry, ()))}
+    return replace(
+        found,
+        steps=(*legend, *found.steps),
+        used=tuple(entry for entry in context.entries if entry in used and (found.used or found.steps)),
+        contradictory=tuple(entry for entry in found.contradictory if entry in context.entries),
+    )
 
 
 class _LinearProof:
@@ -78,6 +79,7 @@ class _LinearProof:
         self.plain = [entry for entry in context.entries if not shapes.occur_in(*terms_of(entry.content))]
         self.behind: dict[Entry, Sequence[Entry | Premise]] = {entry: [entry] for entry in self.plain}
         """Each entry in numbers, with the entries and the lemmas that it comes from."""
+        self._from_table: dict[Entry, Sequence[Entry | Premise]] = {}
         self.translator = Translator(
             MatrixKnowledge(context.entries, shapes),
             cache(self._follows),
@@ -97,32 +99,48 @@ class _LinearProof:
             )
         for entry in (entry for entry in self.context.entries if entry not in self.behind):
             self._translate(entry)
-        instances = Instances(translator, self.statement)
-        if self.shapes.occur_in(self.statement):
-            instances.gather(own)
-        for fact, (source, rests_on) in instances.facts.items():
-            self.behind[Entry(fact, source)] = [*rests_on, *[source] * (source.kind == Trust.LEMMA)]
-        self._add_sorts()
-        # The squares of norms are the hardest facts to compute with, so a first try goes without them.
-        easy = [entry for entry in self.behind if entry.origin != SQUARE.premise]
-        choices = [easy] * (len(easy) < len(self.behind)) + [list(self.behind)]
-        nodes = list(walk(self.statement))
-        has_a_square = any(is_call(node, "**") and is_norm(node.args[0]) for node in nodes)
-        if has_a_square and not any(isinstance(node, Binder) for node in nodes):
-            choices.reverse()
-        tries = [(entries, effort) for entries in choices]
-        if isinstance(goal, Relation) and goal.operator == "==" and instances.facts:
-            # An identity seldom needs the table's bounds and series, which are most of its facts.
-            plain = [e for e in self.behind if e.origin.kind != Trust.LEMMA or e.origin == SQUARE.premise]
-            tries.insert(0, (plain, Effort.BRIEF))
-        for entries, own_effort in tries:
-            outcome = prover.prove(goal, replace(self.context, entries=tuple(entries)), own_effort)
+        translator.is_trusting = False
+        for entries, own_effort in self._tries(goal, own, Ledger(translator, self.statement), effort):
+            outcome = prover.prove(goal, replace(self.context, entries=entries), own_effort)
             if outcome.steps:
                 return self._restated(outcome, needs)
         if self.shapes.occur_in(self.statement) and not outcome.is_blamed:
             obstacle = "No proof was found from the facts on vectors and matrices."
             return ProofOutcome(obstacle=obstacle, is_unfinished=outcome.is_unfinished)
         return self._restated(outcome, [])
+
+    def _tries(
+        self, goal: Expr, own: Sequence[Placed], ledger: Ledger, effort: Effort
+    ) -> Iterator[tuple[tuple[Entry, ...], Effort]]:
+        """A search with each choice of facts, and then the full effort with the likeliest."""
+        if not own:
+            yield self._with([], ledger), effort
+            return
+        stated = [goal, *(term for entry in self.behind for term in terms_of(entry.content))]
+        tried: list[tuple[Entry, ...]] = []
+        for is_all in gather(own, ledger):
+            names = {atom.name for atom in self.translator.atoms.symbols}
+            few, more, most = (
+                self._with(each, ledger) for each in choices(list(ledger.facts), stated, names)
+            )
+            # The lemmas on growth seldom need an earlier step.
+            alone = tuple(entry for entry in few if entry.origin.kind != Trust.STEP)
+            for entries in (few, more, most) if is_all else (alone,):
+                if entries not in tried and (effort != Effort.BRIEF or not is_all):
+                    tried.append(entries)
+                    yield entries, Effort.SECOND
+        if effort != Effort.SECOND:
+            yield more, effort
+
+    def _with(self, facts: Sequence[Expr], ledger: Ledger) -> tuple[Entry, ...]:
+        """The context in numbers, and these instances of the table."""
+        self._add_sorts()
+        table = {}
+        for fact in facts:
+            source, rests_on = ledger.facts[fact]
+            table[Entry(fact, source)] = [*rests_on, *[source] * (source.kind == Trust.LEMMA)]
+        self._from_table |= table
+        return (*self.behind, *table)
 
     def _follows(self, event: Expr) -> Sequence[Entry] | None:
         if isinstance(event, Relation) and not names_in(event):
@@ -143,12 +161,25 @@ class _LinearProof:
                     return replace(event, body=self._goal(body), conditions=conditions)
             case Linear(LinearOperation.SEMIDEFINITE | LinearOperation.DEFINITE as kind, (left, right)):
                 needed = Grade.DEFINITE if kind == LinearOperation.DEFINITE else Grade.SEMIDEFINITE
-                if translator.definiteness.of_excess(left, right) < needed:
-                    raise Untranslatable
-                return Compound(Connective.AND, ())
+                if translator.definiteness.of_excess(left, right) >= needed:
+                    return Compound(Connective.AND, ())
+                return self._by_quadratic_forms(left, right, needed)
             case Relation(left, "==", right) if self.shapes.of(difference(left, right)) != Shape.NUMBER:
                 return self._goal(Compound(Connective.AND, tuple(_coefficients(self._gap(left, right)))))
         return translator.scalar(event)
+
+    def _by_quadratic_forms(self, left: Expr, right: Expr, needed: Grade) -> Expr:
+        """A symmetric matrix is semidefinite if zᵀ·M·z >= 0 for a z of which nothing is known."""
+        gap = self.translator.form(difference(left, right))
+        if needed == Grade.DEFINITE or gap.shape != Shape.SQUARE or gap != gap.transposed:
+            raise Untranslatable
+        taken = names_in(
+            self.statement, *(term for e in self.context.entries for term in terms_of(e.content))
+        )
+        z = Variable(next(name for k in itertools.count() if (name := "z" + "'" * k) not in taken))
+        self.shapes.of_name[z.name] = Shape.COLUMN
+        value = Linear(LinearOperation.INNER, (z, call("*", gap.written, z)))
+        return self.translator.scalar(Relation(value, ">=", number(0)))
 
     def _gap(self, left: Expr, right: Expr) -> WordSum:
         """The difference of two vectors or matrices, with the context's equations put in if that ends it."""
@@ -157,8 +188,10 @@ class _LinearProof:
         drafts = [gap]
         for draft in drafts if plain.summands else ():
             for symbol in dict.fromkeys(node for node in walk(draft) if name_of(node) in self.shapes.of_name):
-                for said, is_equation in translator.definiteness.known_of(symbol):
-                    if is_equation and said.left == symbol and len(drafts) < 12:
+                known = translator.definiteness.known_of(symbol)
+                values = [said for said, is_equation in known if is_equation and said.left == symbol]
+                for said in (*values, *(said for said, _ in translator.knowledge.solved_for(symbol))):
+                    if len(drafts) < 12:
                         translator.used.append(said.entry)
                         drafts.append(replaced(draft, symbol, said.right))
                         with suppress(Untranslatable):
@@ -172,7 +205,7 @@ class _LinearProof:
             with suppress(Untranslatable):
                 self.translator.used = []
                 scope = tuple(
-                    for_all(name) for name in variables(content.symbol) if content.symbol != Variable(name)
+                    ranging(name) for name in variables(content.symbol) if content.symbol != Variable(name)
                 )
                 with self.translator.under(scope):
                     value = self.translator.scalar(content.value)
@@ -196,7 +229,7 @@ class _LinearProof:
         constants = {
             name_of(said.symbol): entry for entry, said in declarations if said.sort == Sort.CONSTANT
         }
-        for atom, names in self.translator.atoms.items():
+        for atom, names in self.translator.atoms.symbols.items():
             if names <= set(constants):
                 origin = Premise(Trust.CONVENTION, f"{to_text(atom)} is not random")
                 self.behind[Entry(Declaration(atom, Sort.CONSTANT), origin)] = [
@@ -216,7 +249,8 @@ class _LinearProof:
 
     def _restated(self, outcome: ProofOutcome, needs: Sequence[Entry | Premise]) -> ProofOutcome:
         """In terms of the context's own entries."""
-        sources = [*needs, *(source for entry in outcome.used for source in self.behind[entry])]
+        behind = self._from_table | self.behind
+        sources = [*needs, *(source for entry in outcome.used for source in behind[entry])]
         lemmas = [source for source in sources if isinstance(source, Premise)]
         named = any(lemma.kind == Trust.LEMMA for lemma in lemmas)
         return replace(
@@ -240,9 +274,6 @@ def _weights(statement: Expr) -> Iterator[tuple[Expr, Grade]]:
 
 def _coefficients(gap: WordSum) -> Iterator[Expr]:
     """That the coefficient of each product is 0, which makes the whole 0."""
-    totals: dict[Summand, list[Expr]] = {}
-    for summand, amount in gap.summands:
-        if summand.sums:
-            raise Untranslatable
-        totals.setdefault(Summand(summand.word), []).append(product(amount, list(summand.factors)))
-    return (Relation(joined("+", terms), "==", number(0)) for terms in totals.values())
+    if any(summand.sums for summand in gap.coefficients):
+        raise Untranslatable
+    return (Relation(total, "==", number(0)) for total in gap.coefficients.values())

@@ -6,15 +6,13 @@ Products are multiplied out, so all that follows from bilinearity alone becomes 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from fractions import Fraction
 
 from ...findings.finding import Premise, Trust
-from ...notation.names import plain_name
 from ...notation.parser import is_event
 from ...notation.sizes import exact_value
-from ...notation.text import to_text
 from ...notation.tree import (
     INFINITIES,
     INTEGERS,
@@ -31,15 +29,19 @@ from ...notation.tree import (
     Relation,
     Variable,
     call,
+    children,
+    difference,
     joined,
     map_children,
     number,
     variables,
 )
 from ..context import Entry
-from ..models.symbols import name_of, names_in
+from ..models.symbols import names_in
+from .atoms import INNER_PRODUCT, Atoms
 from .definiteness import Definiteness, Grade
-from .knowledge import MatrixKnowledge, Scope, for_all, is_call
+from .invariants import determinant, rank_one, trace
+from .knowledge import MatrixKnowledge, Scope, is_call, ranging
 from .shapes import PRODUCTS, Shape, is_norm
 from .words import (
     IDENTITY,
@@ -49,7 +51,6 @@ from .words import (
     Word,
     WordSum,
     merged,
-    outer_factor,
     product,
     transposed,
 )
@@ -57,11 +58,9 @@ from .words import (
 ONE = Fraction(1)
 _MOST_SUMMANDS = 60
 _HIGHEST_POWER = 4
+_WEIGHTED = "‖{}‖_({})"
 SHERMAN_MORRISON = Premise(
     Trust.LEMMA, "Sherman-Morrison: the inverse of V + w*x*transpose(x), for a definite V and w >= 0"
-)
-RANK_ONE = Premise(
-    Trust.LEMMA, "det(V + w*x*transpose(x)) == det(V)*(1 + w*norm(x, V**-1)**2), for a definite V and w >= 0"
 )
 
 
@@ -74,7 +73,7 @@ class Translator:
         is_trusting: bool,
     ) -> None:
         """`follows` proves an event about plain numbers, and gives the entries that it used."""
-        self._is_trusting = is_trusting
+        self.is_trusting = is_trusting
         self.knowledge, self.shapes = knowledge, knowledge.shapes
         self.definiteness = Definiteness(self, follows)
         self.scope: Scope = ()
@@ -82,9 +81,7 @@ class Translator:
         """What the translation has relied on."""
         self.terms: dict[tuple[Expr, Scope], None] = {}
         """The norms, inner products, determinants and traces met, in a standard spelling."""
-        self.atoms: dict[Variable | Indexed, set[str]] = {}
-        """Each new number, with the names of the symbols behind it."""
-        self._families: dict[str, str] = {}
+        self.atoms = Atoms(self.shapes)
 
     @contextmanager
     def under(self, scope: Scope) -> Iterator[None]:
@@ -94,6 +91,13 @@ class Translator:
         finally:
             self.scope = outside
 
+    @contextmanager
+    def inside(self, sums: Sequence[Binder | Over]) -> Iterator[None]:
+        with self.under(self.scope):
+            for outer in sums:
+                self.scope += (self.range_of(outer),)
+            yield
+
     def scalar(self, node: Expr) -> Expr:
         """A number or an event. A number that cannot be taken apart, such as f(w), is kept whole."""
         start = len(self.used)
@@ -101,11 +105,13 @@ class Translator:
             return self._scalar(node)
         except Untranslatable:
             # Only an author's word shows that an inverse in it exists, or that its shapes fit.
-            is_trusted = self._is_trusting and isinstance(node, Linear | Over) and not is_event(node)
+            is_trusted = self.is_trusting and isinstance(node, Linear | Over) and not is_event(node)
             if not (isinstance(node, Indexed) or is_trusted) or self.shapes.of(node) != Shape.NUMBER:
                 raise
         del self.used[start:]
-        atom = self._atom("({})", node)
+        is_weighted = isinstance(node, Linear) and is_norm(node) and len(node.args) == 2
+        # Under its usual name, since the weight may be known to be definite at some indices only.
+        atom = self.atoms.named(_WEIGHTED, *children(node)) if is_weighted else self.atoms.named("({})", node)
         return call("Abs", atom) if is_norm(node) else atom
 
     def _scalar(self, node: Expr) -> Expr:
@@ -120,9 +126,9 @@ class Translator:
             case Linear(LinearOperation.NORM, (vector, *weight)):
                 return self._norm(self.form(vector), self._weight(weight[0] if weight else IDENTITY))
             case Linear(LinearOperation.DETERMINANT, (matrix,)):
-                return self._determinant(self._square(matrix))
+                return determinant(self, self._square(matrix))
             case Linear(LinearOperation.TRACE, (matrix,)):
-                return self._trace(self._square(matrix))
+                return trace(self, self._square(matrix))
             case Call("*", factors) if any(self.shapes.of(factor) != Shape.NUMBER for factor in factors):
                 written = self.form(node).written
                 self.terms[node, self.scope] = None
@@ -166,7 +172,9 @@ class Translator:
             case Linear(LinearOperation.TRANSPOSE, (inner,)):
                 return self.form(inner).transposed
             case Linear(LinearOperation.IDENTITY):
-                return WordSum(shape, ((Summand(), ONE),))
+                return WordSum.single(shape, ())
+            case Binder("Sum", limits=(low, high)) if exact_value(difference(low, high)) == 1:
+                return WordSum(shape, ())
             case Binder("Sum", body) | Over(Aggregate.SUM, body) if _is_finite(node):
                 with self.under((*self.scope, self.range_of(node))):
                     inner_form = self.form(body)
@@ -183,7 +191,7 @@ class Translator:
                 if self.definiteness.is_identity(node):
                     return self.form(IDENTITY)
                 is_symmetric = shape == Shape.SQUARE and self.definiteness.of_symbol(node) > Grade.UNKNOWN
-                return WordSum(shape, ((Summand((Letter(node, shape == Shape.COLUMN, is_symmetric),)), ONE),))
+                return WordSum.single(shape, (Letter(node, shape == Shape.COLUMN, is_symmetric),))
         raise Untranslatable
 
     def times(self, left: WordSum, right: WordSum) -> WordSum:
@@ -197,7 +205,7 @@ class Translator:
             for other, b in right.summands:
                 second = other.apart_from(one.names)
                 first = one.apart_from(second.names)
-                word, numbers = self._collapsed(first.word + second.word)
+                word, numbers = self.collapsed(first.word + second.word, first.sums + second.sums)
                 summands.append(
                     (
                         Summand(word, (*first.factors, *second.factors, *numbers), first.sums + second.sums),
@@ -222,8 +230,8 @@ class Translator:
                 if not factors and amount == 1:
                     scale = self.form(number(1))
                 word = tuple(replace(letter, power=letter.power * exponent) for letter in word)
-                return self.times(scale, WordSum(Shape.SQUARE, ((Summand(word), ONE),)))
-        if exponent == -1 and not is_whole and (split := self._rank_one(matrix)):
+                return self.times(scale, WordSum.single(Shape.SQUARE, word))
+        if exponent == -1 and not is_whole and (split := rank_one(self, matrix)):
             self.used.append(SHERMAN_MORRISON)
             inverse, vector, weighted = self.power(split[0], -ONE), *split[1:]
             lever = self.times(inverse, weighted)
@@ -234,9 +242,15 @@ class Translator:
             return inverse.plus(
                 self.times(scale, self.times(lever, self.times(inverse, vector).transposed)), -1
             )
-        return WordSum(
-            Shape.SQUARE, ((Summand((Letter(matrix.written, False, True, power=exponent),)), ONE),)
-        )
+        return WordSum.single(Shape.SQUARE, (Letter(matrix.written, False, True, power=exponent),))
+
+    def is_zero(self, form: WordSum) -> bool:
+        """Whether the coefficient of each product is 0, throughout the sums that it stands under."""
+        for summand, total in form.coefficients.items():
+            with self.inside(summand.sums):
+                if not self.definiteness.meets(Relation(total, "==", number(0))):
+                    return False
+        return True
 
     def dimension(self, *terms: Expr) -> Expr:
         found = self.shapes.dimension_of(names_in(*terms))
@@ -262,19 +276,19 @@ class Translator:
         ):
             raise Untranslatable
         if isinstance(node, Over):
-            return for_all(
+            return ranging(
                 node.variable, *(each for each in node.conditions if not self.shapes.occur_in(each))
             )
         index, (low, high) = Variable(node.variable), (node.limits * 2)[:2]
         if node.operator != "Sum" or self.shapes.occur_in(low, high) or node.variable in variables(low, high):
-            return for_all(node.variable)
+            return ranging(node.variable)
         ends = [Relation(low, "<=", index)] * (low not in INFINITIES) + [Relation(index, "<=", high)] * (
             high not in INFINITIES
         )
-        return for_all(node.variable, Member(index, INTEGERS), *ends)
+        return ranging(node.variable, Member(index, INTEGERS), *ends)
 
-    def _collapsed(self, word: Word) -> tuple[Word, list[Expr]]:
-        """The word without its parts xᵀ·M·y, and those as numbers."""
+    def collapsed(self, word: Word, sums: Sequence[Binder | Over]) -> tuple[Word, list[Expr]]:
+        """The word, which stands under those sums, without its parts xᵀ·M·y, and those as numbers."""
         letters: list[Letter] = []
         numbers = []
         for letter in word:
@@ -282,11 +296,19 @@ class Translator:
             rows = [at for at, each in enumerate(letters) if each.is_vector and each.is_transposed]
             if rows and letter.is_vector and not letter.is_transposed:
                 part = merged(tuple(letters[rows[-1] :]))
-                part = min(part, transposed(part), key=repr)
-                right = joined("*", [each.written for each in part[1:]])
-                numbers.append(self._atom("⟨{}, {}⟩", part[0].base, right))
+                numbers.append(self._inner(min(part, transposed(part), key=repr), sums))
                 del letters[rows[-1] :]
         return merged(tuple(letters)), numbers
+
+    def _inner(self, word: Word, sums: Sequence[Binder | Over]) -> Expr:
+        """xᵀ·M·y. It is the square of a norm if y is x and M is semidefinite."""
+        left, right = word[0].base, joined("*", [each.written for each in word[1:]])
+        with suppress(Untranslatable), self.inside(sums):
+            weight = WordSum.single(Shape.SQUARE, word[1:-1])
+            if left == word[-1].base and self.definiteness.of(weight):
+                return call("**", self._norm(WordSum.single(Shape.COLUMN, word[-1:]), weight), number(2))
+            self.terms[Linear(LinearOperation.INNER, (left, right)), self.scope] = None
+        return self.atoms.named(INNER_PRODUCT, left, right)
 
     def _norm(self, vector: WordSum, weight: WordSum) -> Expr:
         if vector.shape != Shape.COLUMN or weight.shape != Shape.SQUARE:
@@ -297,103 +319,24 @@ class Translator:
             case []:
                 return number(0)
             case [(Summand(word, factors, ()), amount)] if factors or abs(amount) != 1:
-                unit = WordSum(Shape.COLUMN, ((Summand(word), ONE),))
+                unit = WordSum.single(Shape.COLUMN, word)
                 return call("*", call("Abs", product(abs(amount), list(factors))), self._norm(unit, weight))
             case [(_, amount), *_] if amount < 0:
                 vector = WordSum(Shape.COLUMN, ()).plus(vector, -1)
+        match weight.summands:
+            case [(Summand(word, factors, ()), amount)] if factors or amount != 1:
+                if self.definiteness.is_positive(factors, amount):
+                    scale = call("sqrt", product(amount, list(factors)))
+                    return call("*", scale, self._norm(vector, WordSum.single(Shape.SQUARE, word)))
+        # ‖A·x‖ in the weight V is ‖x‖ in the weight Aᵀ·V·A.
+        lever, rest = vector.factored
+        if lever and (inner := weight.word) is not None and not any(own.is_vector for own in inner):
+            moved = WordSum.single(Shape.SQUARE, merged(transposed(lever) + inner + lever))
+            if self.definiteness.of(moved):
+                return self._norm(rest, moved)
         args = (vector.written,) if weight.written == IDENTITY else (vector.written, weight.written)
         self.terms[Linear(LinearOperation.NORM, args), self.scope] = None
-        return self._atom("‖{}‖" if len(args) == 1 else "‖{}‖_({})", *args)
-
-    def _determinant(self, matrix: WordSum) -> Expr:
-        match matrix.summands:
-            case [(Summand((), (), ()), 1)]:
-                return number(1)
-            case [(Summand(word, factors, ()), amount)] if factors or amount != 1:
-                unit = WordSum(Shape.SQUARE, ((Summand(word), ONE),))
-                scale = call("**", product(amount, list(factors)), self.dimension(unit.written))
-                return call("*", scale, self._determinant(unit))
-            case [(Summand(word, (), ()), 1)] if all(each.is_symmetric for each in word) and (
-                word[1:] or word[0].power != 1
-            ):
-                powers = [(self._determinant(self.form(each.base)), number(each.power)) for each in word]
-                return joined("*", [call("**", *pair) for pair in powers])
-        if split := self._rank_one(matrix):
-            self.used.append(RANK_ONE)
-            gain = self.times(split[2].transposed, self.times(self.power(split[0], -ONE), split[1]))
-            self.scalar(Linear(LinearOperation.NORM, (split[1].written, self.power(split[0], -ONE).written)))
-            return call("*", self._determinant(split[0]), call("+", number(1), gain.written))
-        self.terms[Linear(LinearOperation.DETERMINANT, (matrix.written,)), self.scope] = None
-        return self._atom("(det {})", matrix.written)
-
-    def _trace(self, matrix: WordSum) -> Expr:
-        """It is linear, and the same for each rotation of a product."""
-        terms = []
-        for summand, amount in matrix.summands:
-            word = summand.word
-            rows = [at for at, each in enumerate(word) if each.is_vector and each.is_transposed]
-            if rows:
-                values = self._collapsed(word[rows[0] :] + word[: rows[0]])[1]
-            else:
-                turns = [
-                    merged(each[at:] + each[:at])
-                    for each in (word, transposed(word))
-                    for at in range(len(word))
-                ]
-                letters = [
-                    each.written for each in min(turns, key=lambda turn: (len(turn), repr(turn)), default=())
-                ]
-                values = [
-                    self._atom("(trace {})", joined("*", letters))
-                    if letters
-                    else self.dimension(matrix.written)
-                ]
-                if letters and not summand.sums:
-                    self.terms[Linear(LinearOperation.TRACE, (joined("*", letters),)), self.scope] = None
-            terms.append(summand.under_sums(product(amount, [*summand.factors, *values])))
-        return joined("+", terms or [number(0)])
-
-    def _rank_one(self, matrix: WordSum) -> tuple[WordSum, WordSum, WordSum] | None:
-        """V, x and w·x, if the matrix is V + w·x·xᵀ with V definite and w >= 0."""
-        for place, (summand, amount) in enumerate(matrix.summands):
-            vector = outer_factor(summand.word)
-            rest = WordSum(Shape.SQUARE, matrix.summands[:place] + matrix.summands[place + 1 :])
-            if not vector or summand.sums or len(rest.summands) != 1:
-                continue
-            update = WordSum(Shape.SQUARE, ((summand, amount),))
-            if self.definiteness.of(update) and self.definiteness.of(rest) == Grade.DEFINITE:
-                plain = WordSum(Shape.COLUMN, ((Summand(vector), ONE),))
-                return rest, plain, WordSum(Shape.COLUMN, ((replace(summand, word=vector), amount),))
-        return None
-
-    def _atom(self, template: str, *parts: Expr) -> Expr:
-        """A family with an index for each number in the parts, so that it varies as they do."""
-        indices: list[Expr] = []
-        names: set[str] = set()
-
-        def blanked(node: Expr, bound: frozenset[str], *, is_index: bool = False) -> Expr:
-            is_number = not (isinstance(node, Linear) or self.shapes.occur_in(node) or is_event(node))
-            if is_number and not bound & set(variables(node)) and (is_index or names_in(node)):
-                indices.append(node)
-                return Variable("#")
-            names.update({name_of(node)} - bound - {""})
-            inner = bound | {node.variable} if isinstance(node, Binder | Over) else bound
-            blank = map_children(
-                node, lambda child: blanked(child, inner, is_index=isinstance(node, Indexed))
-            )
-            return replace(blank, name=self._label(blank.name)) if isinstance(blank, Indexed) else blank
-
-        name = template.format(*(to_text(blanked(part, frozenset())) for part in parts))
-        atom = Indexed(name, tuple(indices)) if indices else Variable(name)
-        self.atoms[atom] = names
-        return atom
-
-    def _label(self, family: str) -> str:
-        """A name with no # in it, which no other family has."""
-        label = plain_name(family) if "#" in family else family
-        while self._families.setdefault(label, family) != family:
-            label += "_"
-        return label
+        return self.atoms.named("‖{}‖" if len(args) == 1 else _WEIGHTED, *args)
 
 
 def _is_finite(node: Expr) -> bool:

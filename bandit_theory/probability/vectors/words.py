@@ -113,6 +113,38 @@ class WordSum:
         kept = [(summand, amount) for summand, amount in totals.items() if amount]
         return WordSum(shape, tuple(sorted(kept, key=lambda pair: repr(pair[0]))))
 
+    @staticmethod
+    def single(shape: Shape, word: Word) -> WordSum:
+        return WordSum(shape, ((Summand(word), Fraction(1)),))
+
+    @property
+    def word(self) -> Word | None:
+        """Its one product, if it is no more than that."""
+        match self.summands:
+            case [(Summand(word, (), ()), 1)]:
+                return word
+        return None
+
+    @property
+    def coefficients(self) -> dict[Summand, Expr]:
+        """Of each product under its sums."""
+        totals: dict[Summand, list[Expr]] = defaultdict(list)
+        for summand, amount in self.summands:
+            totals[replace(summand, factors=())].append(product(amount, list(summand.factors)))
+        return {summand: joined("+", terms) for summand, terms in totals.items()}
+
+    @property
+    def factored(self) -> tuple[Word, WordSum]:
+        """A and x, for the longest product of matrices A such that this vector is A·x."""
+        bound = {outer.variable for summand, _ in self.summands for outer in summand.sums}
+        lever = []
+        for letters in zip(*(summand.word for summand, _ in self.summands), strict=False):
+            if len(set(letters)) > 1 or letters[0].is_vector or bound & set(variables(letters[0].base)):
+                break
+            lever.append(letters[0])
+        rest = ((replace(each, word=each.word[len(lever) :]), amount) for each, amount in self.summands)
+        return tuple(lever), WordSum.of(self.shape, rest)
+
     def plus(self, other: WordSum, sign: int = 1) -> WordSum:
         return WordSum.of(
             self.shape, (*self.summands, *((each, sign * amount) for each, amount in other.summands))

@@ -1,0 +1,251 @@
+"""The facts on norms and inner products."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
+from itertools import permutations, product
+from typing import NamedTuple
+
+from ...notation.sizes import exact_value
+from ...notation.tree import (
+    Binder,
+    Expr,
+    Linear,
+    LinearOperation,
+    Over,
+    Relation,
+    Variable,
+    call,
+    children,
+    difference,
+    joined,
+    map_children,
+    number,
+    substitute,
+    variables,
+    walk,
+)
+from ...notation.typed import parse_term
+from ..models.symbols import name_of, names_in
+from . import lemmas
+from .definiteness import Grade
+from .knowledge import Scope, is_call, outer_square
+from .ledger import Ledger, is_linear, joint
+from .shapes import Shape
+from .words import IDENTITY, WordSum, replaced, transposed
+
+
+class NormInHand(NamedTuple):
+    vector: Expr
+    weight: Expr
+    scope: Scope
+
+    @staticmethod
+    def of(term: Expr, scope: Scope) -> NormInHand:
+        vector, weight, *_ = (*children(term), IDENTITY)
+        return NormInHand(vector, weight, scope)
+
+    @property
+    def roles(self) -> dict[str, Expr]:
+        return {"x": self.vector, "V": self.weight}
+
+
+class _Core(NamedTuple):
+    """‖x‖ in the weight Aᵀ·Vᵖ·A, as ‖A·x‖ in the weight Vᵖ."""
+
+    vector: Expr
+    matrix: Expr
+    power: Fraction
+
+
+def _core(norm: NormInHand, ledger: Ledger) -> _Core:
+    if is_call(norm.weight, "**") and (power := exact_value(norm.weight.args[1])):
+        return _Core(norm.vector, norm.weight.args[0], power)
+    with ledger.trying(norm.scope):
+        word = ledger.translator.form(norm.weight).word or ()
+        if len(word) % 2:
+            middle, *lever = word[len(word) // 2 :]
+            vector = joined("*", [*(letter.written for letter in lever), norm.vector])
+            return _Core(vector, middle.base, middle.power)
+    return _Core(norm.vector, norm.weight, Fraction(1))
+
+
+def of_a_norm(norm: NormInHand, ledger: Ledger) -> None:
+    vector, weight, scope = norm
+    translator, core = ledger.translator, _core(norm, ledger)
+    for said in translator.knowledge.lengths if weight == IDENTITY else ():
+        with ledger.trying(scope, [said.entry]):
+            found = said.instance(said.left, vector) if said.scope else None
+            if found and ledger.definiteness.meets(*found[1]):
+                length = Relation(Linear(LinearOperation.NORM, (vector,)), "<=", found[0].right)
+                ledger.state(length, scope, said.entry.origin, translator.used)
+    if (
+        scope
+        and {outer.variable for outer in scope}.isdisjoint(variables(weight))
+        and core[::2] == (vector, Fraction(-1))
+    ):
+        _of_a_design(weight, Variable(scope[-1].variable), ledger)
+    if weight != IDENTITY and Linear(LinearOperation.TRACE, (weight,)) in walk(ledger.step):
+        ledger.where_semidefinite(lemmas.TRACE_BOUND, scope, norm.roles)
+    _by_orders(norm, core, ledger)
+    if abs(core.power) > 1 or core.power.denominator > 1:
+        _between_powers(core, Fraction(0), scope, ledger)
+    else:
+        for said, needs in ledger.values_of(core.matrix, scope):
+            # A term that changes with the index of a sum is seldom worth another sum.
+            if not {outer.variable for outer in scope} & set(variables(core.matrix)):
+                lemma = lemmas.UNFOLDED if core.power == 1 else lemmas.UNFOLDED_INVERSE
+                ledger.add(lemma, scope, {"x": core.vector, "V": core.matrix, "W": said.right}, needs)
+    with ledger.trying(scope):
+        summands = translator.form(vector).summands
+        parts = []
+        for summand, amount in summands:
+            inner = WordSum(Shape.COLUMN, ((replace(summand, sums=()), amount),)).written
+            parts.append(summand.under_sums(Linear(LinearOperation.NORM, (inner, weight))))
+        if len(summands) > 1 or summands[0][0].sums:
+            whole = Linear(LinearOperation.NORM, (vector, weight))
+            ledger.state(Relation(whole, "<=", joined("+", parts)), scope, lemmas.TRIANGLES.premise)
+
+
+def _by_orders(norm: NormInHand, core: _Core, ledger: Ledger) -> None:
+    for order in ledger.orders(norm.weight, norm.scope) if abs(core.power) == 1 else ():
+        roles = {**order.roles, "x": core.vector}
+        if names_in(core.matrix).isdisjoint(names_in(order.larger, order.smaller)):
+            continue
+        # As norms, since the vector may be a sum that is better left whole.
+        is_whole = order.grade and not is_call(order.smaller, "+")
+        table = lemmas.INVERSE_ORDER if core.power < 0 else lemmas.NORM_ORDER if is_whole else lemmas.ORDER
+        ledger.add(table, norm.scope, roles, order.needs)
+        if order.grade == Grade.DEFINITE and ledger.has(LinearOperation.DETERMINANT) and core.power > 0:
+            ledger.add(lemmas.VOLUME_RATIO, norm.scope, roles, order.needs)
+
+
+def _between_powers(core: _Core, other: Fraction, scope: Scope, ledger: Ledger) -> None:
+    """Two powers of one matrix compare as its eigenvalues allow."""
+    low, high = map(number, sorted((core.power, other)))
+    for order in ledger.orders(core.matrix, scope):
+        for side, (own, bound) in ((1, order[:2]), (-1, order[1::-1])):
+            with ledger.trying(scope, order.needs):
+                if own == core.matrix and (level := ledger.level_of(bound)) and ledger.grade(own):
+                    roles = {"x": core.vector, "V": own, "c": level, "p": high, "q": low}
+                    ledger.add(lemmas.POWERS[side], scope, roles, ledger.translator.used)
+
+
+def _of_a_design(inverse: Expr, index: Variable, ledger: Ledger) -> None:
+    matrix = children(inverse)[0]
+    values = [(said.right, needs) for said, needs in ledger.values_of(matrix, ())]
+    for value, needs in values or [(matrix, [])]:
+        with ledger.trying((), needs):
+            terms = value.args if is_call(value, "+") else (value,)
+            whole = joined("+", [_traced(term, inverse, index) for term in terms])
+            roles = {"V": matrix, "whole": whole, "d": ledger.translator.dimension(matrix)}
+            if any(isinstance(term, Binder) for term in terms):
+                fact = substitute(parse_term("whole == d and trace(V**-1) > 0"), roles)
+                ledger.state(fact, (), lemmas.UNDONE.premise, ledger.translator.used)
+
+
+def _traced(term: Expr, inverse: Expr, index: Variable) -> Expr:
+    """trace(inverse·term), with each w·x·xᵀ of a sum as a multiple of a squared norm."""
+    if isinstance(term, Binder) and term.operator == "Sum":
+        found = outer_square(term.body)
+        if found and index.name not in variables(term, inverse):
+            *weight, vector = (substitute(own, {term.variable: index}) for own in (*found[0], found[1]))
+            square = call("**", Linear(LinearOperation.NORM, (vector, inverse)), number(2))
+            return replace(term, body=joined("*", [*weight, square]), variable=index.name)
+    return Linear(LinearOperation.TRACE, (call("*", inverse, term),))
+
+
+def of_a_product(
+    term: Expr, scope: Scope, norms: Sequence[NormInHand], among: set[str], ledger: Ledger
+) -> None:
+    """Cauchy-Schwarz for xᵀ·M·y, with each norm in hand of x or of y, or of a sum that holds one."""
+    translator, (left, right) = ledger.translator, children(term)
+    for norm in norms:
+        with ledger.trying(wide := joint(scope, norm.scope)):
+            word = (translator.form(left).transposed.word or ()) + (translator.form(right).word or ())
+            parts = [summand.word for summand, _ in translator.form(norm.vector).summands]
+            weight = translator.form(norm.weight).word
+            for row, *rest in (word, transposed(word)) if word and word[-1].is_vector else ():
+                if (row.transposed,) in parts:
+                    shares = weight and tuple(rest[: len(weight)]) == weight
+                    other = WordSum.single(Shape.COLUMN, tuple(rest[len(weight or ()) if shares else 0 :]))
+                    lemma = lemmas.SCHWARZ if shares else lemmas.DUAL
+                    ledger.add(
+                        lemma, wide, {**norm.roles, "y": other.written}, among=among if parts[1:] else None
+                    )
+
+
+def of_two_norms(
+    first: NormInHand, second: NormInHand, norms: Sequence[NormInHand], among: set[str], ledger: Ledger
+) -> None:
+    """`among` are the inner products that Cauchy-Schwarz is worth applying to."""
+    translator, scope = ledger.translator, joint(first.scope, second.scope)
+    roles = {**first.roles, "y": second.vector}
+    if first.vector == second.vector:
+        _of_one_vector(first, second, scope, ledger)
+    with ledger.trying(scope):
+        if first.weight != second.weight:
+            if translator.form(call("*", first.weight, second.weight)).written == IDENTITY:
+                ledger.add(lemmas.DUAL, scope, roles, among=among)
+            return
+        if any(is_call(own.vector, "+") for own in (first, second)):
+            ledger.add(lemmas.SCHWARZ, scope, roles, among=among)
+        thirds = {own.vector for own in norms if set(own.scope) <= set(scope)}
+        forms = [translator.form(own.vector) for own in (first, second)]
+        for signs in product((1, -1), repeat=2):
+            x, y = (WordSum(Shape.COLUMN, ()).plus(*pair) for pair in zip(forms, signs, strict=True))
+            if x.plus(y).written in thirds:
+                ledger.add(lemmas.TRIANGLE, scope, {"x": x.written, "y": y.written, "V": first.weight})
+
+
+def _of_one_vector(first: NormInHand, second: NormInHand, scope: Scope, ledger: Ledger) -> None:
+    one, other = _core(first, ledger), _core(second, ledger)
+    if one[:2] == other[:2] and one.power != other.power:
+        _between_powers(one, other.power, scope, ledger)
+    elif one[::2] == other[::2] and abs(one.power) == 1 and IDENTITY not in (one.matrix, other.matrix):
+        pairs = permutations((one.matrix, other.matrix))
+        for (larger, smaller), scale in product(pairs, _scales(ledger.step)):
+            with ledger.trying(scope):
+                is_positive = ledger.definiteness.meets(Relation(scale, ">", number(0)))
+                lower = smaller if scale == number(1) else call("*", scale, smaller)
+                if larger != smaller and is_positive and ledger.definiteness.of_excess(larger, lower):
+                    lemma = lemmas.INVERSE_ORDER if one.power < 0 else lemmas.NORM_ORDER
+                    roles = {"x": one.vector, "V": larger, "W": lower}
+                    ledger.add(lemma, scope, roles, ledger.translator.used)
+                    return
+
+
+def _scales(step: Expr) -> list[Expr]:
+    """Guesses at the factor between two weights, from a step that compares one norm with another."""
+
+    def coefficient(term: Expr) -> Expr:
+        return number(1) if isinstance(term, Linear) else map_children(term, coefficient)
+
+    found = [node for node in walk(step) if is_linear(node, LinearOperation.NORM, LinearOperation.INNER)]
+    if not isinstance(step, Relation) or len(found) != 2:
+        return [number(1)]
+    ratios = [call("/", *sides) for sides in permutations(map(coefficient, children(step)))]
+    is_squared = is_linear(found[0], LinearOperation.INNER) or call("**", found[0], number(2)) in walk(step)
+    return [*(ratio if is_squared else call("**", ratio, number(2)) for ratio in ratios), number(1)]
+
+
+def of_a_recurrence(norm: NormInHand, ledger: Ledger) -> None:
+    """How the square of the norm changes in each step of x[t + 1] = x[t] + y[t]."""
+    if norm.scope or any(isinstance(node, Binder | Over) for node in walk(norm.vector)):
+        return
+    for said, member in product(ledger.translator.knowledge.equations, ledger.symbols_in(norm.vector)):
+        earlier = [
+            node for node in walk(said.right) if name_of(node) == name_of(said.left) == name_of(member)
+        ]
+        indices = {outer.variable for outer in said.scope}
+        is_apart = set() < indices <= set(variables(said.left)) - set(variables(norm.vector, norm.weight))
+        is_plain = not ledger.translator.shapes.occur_in(
+            *(c for outer in said.scope for c in outer.conditions)
+        )
+        if len(set(earlier)) == 1 and is_apart and is_plain:
+            x, y = (replaced(norm.vector, member, own) for own in (earlier[0], said.left))
+            change = difference(replaced(norm.vector, member, said.right), x)
+            roles = {"x": x, "y": y, "z": change, "V": norm.weight}
+            ledger.add(lemmas.STEP, said.scope, roles, [said.entry])

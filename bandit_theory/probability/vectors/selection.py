@@ -1,0 +1,97 @@
+"""Small choices among the facts on vectors, since the prover of numbers drowns in many."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+
+from ...notation.tree import (
+    Aggregate,
+    Binder,
+    Call,
+    Expr,
+    Indexed,
+    Over,
+    Relation,
+    Variable,
+    children,
+    map_children,
+    number,
+    substitute,
+    variables,
+    walk,
+)
+from .knowledge import is_call
+
+_RUNNING = Variable("#")
+_TELLING = ("Min", "log", "**")
+
+
+def choices(facts: Sequence[Expr], stated: Sequence[Expr], names: Collection[str]) -> Iterator[list[Expr]]:
+    """Those about the unknowns of `stated` alone; then about one more each; then about any.
+
+    A new unknown must join two facts. Its sign counts as one only beside an equation.
+    """
+    present = {own for term in stated for own in _unknowns(term, names)}
+    # An equation for every index says how what is in hand at one index changes.
+    anywhere = set(map(_at_any_index, present))
+    steps = (
+        fact
+        for fact in facts
+        if isinstance(fact, Over) and isinstance(fact.body, Relation) and fact.body.operator == "=="
+    )
+    present |= {own for fact in steps for own in _unknowns(fact, names) if _at_any_index(own) in anywhere}
+    new = {
+        fact: {own for own in _unknowns(fact, names) if present.isdisjoint((own, _at_any_index(own)))}
+        for fact in facts
+    }
+    kinds = {_kind(node) for term in stated for node in walk(term) if isinstance(node, Binder | Over)}
+    fitting = [fact for fact in facts if (total := _bounded_total(fact)) is None or _kind(total) in kinds]
+    relations = {fact: own for fact in facts if isinstance(own := _conclusion(fact), Relation)}
+    signs = {fact for fact, own in relations.items() if own.right == number(0)}
+    equations = {fact for fact, own in relations.items() if own.operator == "=="}
+    for most in (0, 1, len(names) + 2):
+        kept = [fact for fact in (fitting if most < 2 else facts) if len(new[fact]) <= most]
+        while True:
+            links = Counter(own for fact in kept for own in new[fact] if fact not in signs)
+            signed = {own for fact in kept for own in new[fact] if fact in signs}
+            needed = {
+                fact: 1 if fact in signs or (fact in equations and new[fact] <= signed) else 2
+                for fact in kept
+            }
+            fewer = [fact for fact in kept if all(links[own] >= needed[fact] for own in new[fact])]
+            if fewer == kept:
+                break
+            kept = fewer
+        yield kept
+
+
+def _conclusion(fact: Expr) -> Expr:
+    return _conclusion(fact.body) if isinstance(fact, Over) else fact
+
+
+def _bounded_total(fact: Expr) -> Binder | Over | None:
+    """The sum or the product that a fact is about, if it begins with one."""
+    while isinstance(fact, Relation) or is_call(fact, "*"):
+        fact = children(fact)[0]
+    is_total = isinstance(fact, Binder) or (isinstance(fact, Over) and fact.aggregate == Aggregate.PRODUCT)
+    return fact if is_total and isinstance(fact, Binder | Over) else None
+
+
+def _kind(total: Binder | Over) -> tuple[type, frozenset[str]]:
+    """Tells the sum of squares from that of their logarithms, or of the norms themselves."""
+    calls = (node for node in walk(total.body) if isinstance(node, Call) and node.function in _TELLING)
+    return type(total), frozenset(own.function for own in calls if total.variable in variables(own))
+
+
+def _unknowns(term: Expr, names: Collection[str], bound: frozenset[str] = frozenset()) -> Iterator[Expr]:
+    """The norms and the like. All indices that run look alike."""
+    if isinstance(term, Variable | Indexed) and term.name in names:
+        yield substitute(term, dict.fromkeys(bound, _RUNNING))
+        return
+    inner = bound | {term.variable} if isinstance(term, Binder | Over) else bound
+    yield from (own for part in children(term) for own in _unknowns(part, names, inner))
+
+
+def _at_any_index(unknown: Expr) -> Expr:
+    return map_children(unknown, lambda _: _RUNNING)
