@@ -9,6 +9,7 @@ from itertools import count
 
 import sympy as sp
 
+from ..notation.problem import Problem
 from .endpoints import Endpoint
 from .facts import Fact, Sign
 from .normal_form import NormalForm
@@ -28,6 +29,7 @@ class Workspace:
 
     def __init__(self) -> None:
         self._contexts: dict[tuple[frozenset[Fact], frozenset[Term]], ScalarContext] = {}
+        self.of_problems: dict[Problem, ScalarContext] = {}
 
     @cached_property
     def solver(self) -> Solver:
@@ -94,12 +96,16 @@ class ScalarContext(PointSet):
     def holds(self, fact: Fact) -> bool:
         return self.sign(fact.term) in fact.sign
 
-    def core(self, fact: Fact) -> Fact:
-        """An equivalent fact: the numerator, without the factors whose sign is known and never 0."""
+    def core(self, fact: Fact, *, is_new: bool = False) -> Fact:
+        """An equivalent fact: the numerator, without the factors whose sign is known and never 0.
+
+        If the fact `is_new`, little is spent on the sign of its main factor, which is what it says.
+        """
         constant, factors = factorise(fact.term)
         kept = [sp.sign(constant)]
+        main = max((factor for factor, times in factors if times > 0), key=size, default=None)
         for factor, times in factors:
-            sign = self.sign(factor)
+            sign = self.quick_sign(factor) if is_new and factor == main else self.sign(factor)
             if times < 0:
                 sign = sign & Sign.NON_ZERO or Sign.POSITIVE
             if sign.direction:
@@ -112,7 +118,7 @@ class ScalarContext(PointSet):
 
     def _tidied(self, fact: Fact) -> Fact:
         """An equivalent fact in normal form. Between integers, x > y becomes x >= y + 1."""
-        term = expand(self.core(Fact(self.normal(fact.term), fact.sign)).term)
+        term = expand(self.core(Fact(self.normal(fact.term), fact.sign), is_new=True).term)
         number, rest = term.as_coeff_Add()
         content, shape = split_content(rest)
         if fact.is_inequality and rest != 0 and self.is_integer(shape):

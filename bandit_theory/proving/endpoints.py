@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import lru_cache
 from typing import NamedTuple
 
 import sympy as sp
@@ -59,16 +60,9 @@ def _one_step(
 ) -> Iterator[tuple[Term, int, Term]]:
     """Consequences of `side * (term - value) >= 0` for a part of the term."""
     if term.is_Add or term.is_Mul:
-        rest, slope, shapes = sp.S.Zero, sp.S.Zero, set()
-        for part in sp.Add.make_args(term):
-            coefficient = sp.Mul(*(factor for factor in sp.Mul.make_args(part) if x not in symbols(factor)))
-            if x in symbols(part):
-                slope += coefficient
-                shapes.add(sp.Mul(*(factor for factor in sp.Mul.make_args(part) if x in symbols(factor))))
-            else:
-                rest += part
-        if len(shapes) == 1 and term not in shapes and (direction := sign(slope).direction):
-            yield shapes.pop(), side * direction, (value - rest) / slope
+        if (line := _as_a_line(term, x)) and (direction := sign(line[0]).direction):
+            slope, shape, rest = line
+            yield shape, side * direction, (value - rest) / slope
     elif term.is_Pow and term.exp.is_Rational:
         yield from _undo_power(term.base, term.exp, side, value, sign)
     elif isinstance(term, log):
@@ -82,6 +76,19 @@ def _one_step(
         yield term.args[0], 1, -value
     elif isinstance(term, (Max, ceiling) if side < 0 else (Min, floor)):
         yield from ((part, side, value) for part in term.args)
+
+
+@lru_cache(maxsize=50_000)
+def _as_a_line(term: Term, x: Term) -> tuple[Term, Term, Term] | None:
+    """(a, u, b) with term = a·u + b, where only u holds x, and is not the term itself."""
+    rest, slope, shapes = sp.S.Zero, sp.S.Zero, set()
+    for part in sp.Add.make_args(term):
+        if x in symbols(part):
+            slope += sp.Mul(*(factor for factor in sp.Mul.make_args(part) if x not in symbols(factor)))
+            shapes.add(sp.Mul(*(factor for factor in sp.Mul.make_args(part) if x in symbols(factor))))
+        else:
+            rest += part
+    return (slope, shapes.pop(), rest) if len(shapes) == 1 and term not in shapes else None
 
 
 def _undo_power(

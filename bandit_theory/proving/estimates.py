@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from .definedness import defined
 from .facts import Fact, Sign, non_negative
 from .goals import Goal, Reduction
+from .polarity import Weakening
 from .polynomials import factorise, linear_in
 from .terms import Term, substitute
 
@@ -53,6 +54,11 @@ def by_bound(
         premise = Goal(Fact(slope * bound + rest, Sign.NON_NEGATIVE if gains else goal.sign), context)
         yield Reduction(reason, (known,), [premise], [Goal(non_negative(side * slope), context), *conditions])
         return
+    weakening = Weakening(part, bound, side, context)
+    if goal.fact.is_inequality and (weaker := weakening.of(goal.term, 1)) != goal.term:
+        yield Reduction(reason, (known,), [goal.about(weaker)], [*weakening.needs, *conditions])
+        if not (strict or weaker.has(part) or any(fact.term.has(part) for fact in context.facts)):
+            return
     z = context.fresh("z", goal.term, bound)
     signs = [Fact.of(z, sign) for sign in [context.sign(part)] if sign != Sign.ANY]
     wider = context.replacing(part, z, *signs, Fact(side * (z - bound), known.sign))

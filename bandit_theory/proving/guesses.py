@@ -26,6 +26,7 @@ from .terms import (
     size,
     split_exponential,
     substitute,
+    subterms,
     symbols,
     to_term,
     to_tree,
@@ -61,21 +62,38 @@ def _is_hopeless(term: Term, x: Term) -> bool:
     exponent = split_exponential(term)[0]
     logs = [atom for atom in find(term, log) if x in symbols(atom)]
     beside_logs = exponent.xreplace(dict.fromkeys(logs, sp.Dummy()))
+    has_a_root_of_log = any(
+        own.is_Pow and not own.exp.is_Integer and own.base.has(*logs) for own in subterms(term)
+    )
+    if logs and has_a_root_of_log and x in symbols((term * x).xreplace(dict.fromkeys(logs, sp.Dummy()))):
+        return True
     return bool(logs) and (x in symbols(beside_logs) or sum(map(exponent.has, logs)) > 1)
 
 
 def _elementary(term: Term, x: Term, context: ScalarContext) -> Term:
-    """For a power of x, an exponential and a Gaussian, which the logarithmic derivative tells apart."""
+    """For a power of x and an exponential, which the logarithmic derivative tells apart."""
     rate = expand(context.normal(derivative(term, x) / term))
-    degree, bend = expand(rate * x), expand(derivative(rate, x))
+    degree = expand(rate * x)
     if x not in symbols(degree):
         return term * x * (log(x) if is_zero(degree + 1) else 1 / (degree + 1))
     if x not in symbols(rate):
         return term / rate
-    if x not in symbols(bend) and context.sign(bend) == Sign.NEGATIVE:
-        z = -rate / sp.sqrt(-2 * bend)
-        return -term * exp(z**2) * sp.sqrt(sp.pi) / sp.sqrt(-2 * bend) * erfc(z)
-    raise Unsupported
+    return _gaussian(term, x, context)
+
+
+def _gaussian(body: Term, x: Term, context: ScalarContext) -> Term:
+    """For p(x)·exp(q(x)) with a polynomial p and a concave quadratic q, by parts down the powers of p."""
+    exponent, rest = split_exponential(factorise(body).product)
+    rate, polynomial = expand(derivative(exponent, x)), expand(sp.Mul(*rest))
+    bend = expand(derivative(rate, x))
+    if x in symbols(bend) or context.sign(bend) != Sign.NEGATIVE or not polynomial.is_polynomial(x):
+        raise Unsupported
+    outside = sp.S.Zero
+    for degree in range(min(sp.degree(polynomial, x), _HIGHEST_DEGREE), 0, -1):
+        part = expand(polynomial).coeff(x, degree) * x ** (degree - 1) / bend
+        outside, polynomial = outside + part, expand(polynomial - part * rate - derivative(part, x))
+    width, top = sp.sqrt(-2 * bend), expand(exponent - rate**2 / (2 * bend))
+    return outside * exp(exponent) - polynomial * exp(top) * sp.sqrt(sp.pi) / width * erfc(-rate / width)
 
 
 def antidifferences(body: Term, i: Term, context: ScalarContext) -> Iterator[Term]:

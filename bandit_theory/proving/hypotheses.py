@@ -17,6 +17,15 @@ from .terms import Term, Unsupported, size, symbols
 
 def build_context(problem: Problem, workspace: Workspace | None = None) -> ScalarContext:
     """Holds every point that meets the hypotheses. One that the prover cannot use is left out."""
+    workspace = workspace or Workspace()
+    has_binders = any(isinstance(node, tree.Binder) for each in problem.given for node in tree.walk(each))
+    key = problem if has_binders else replace(problem, links=())
+    if key not in workspace.of_problems:
+        workspace.of_problems[key] = _built(problem, workspace)
+    return workspace.of_problems[key]
+
+
+def _built(problem: Problem, workspace: Workspace) -> ScalarContext:
     facts: list[Fact] = []
     for relation in problem.given:
         relation = renamed_apart(relation, problem)
@@ -24,7 +33,6 @@ def build_context(problem: Problem, workspace: Workspace | None = None) -> Scala
         with suppress(Unsupported):
             facts.append(Fact.from_relation(relation))
     facts = sorted(_strongest(facts), key=lambda fact: (len(symbols(fact.term)), size(fact.term)))
-    workspace = workspace or Workspace()
     context = workspace.context([], map(sp.Symbol, problem.integers)).assume(*facts)
     # A later fact may give the sign that simplifies an earlier one.
     for fact in context.facts:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -42,6 +42,9 @@ LEMMAS = (
         "bounding each factor by n", "binomial(n, k) <= n**k/factorial(k)", ("0 <= k <= n",), ("n", "k")
     ),
     KnownBound("bounding each factor by n/k", "binomial(n, k) >= (n/k)**k", ("1 <= k <= n",), ("n", "k")),
+    KnownBound("Stirling's bound", "binomial(n, k) <= (E*n/k)**k", ("1 <= k <= n",), ("n", "k")),
+    KnownBound("symmetry", "binomial(n, k) >= (n/(n - k))**(n - k)", ("n/2 <= k < n",), ("n", "k")),
+    KnownBound("symmetry", "binomial(n, k) <= (E*n/(n - k))**(n - k)", ("n/2 <= k < n",), ("n", "k")),
     KnownBound("the binomial theorem", "binomial(n, k) <= 2**n", ("0 <= k <= n",), ("n", "k")),
     KnownBound(
         "the binomial theorem", "binomial(n, k) <= n**n/(k**k*(n - k)**(n - k))", ("0 < k < n",), ("n", "k")
@@ -59,7 +62,9 @@ ON_KL = (
     KnownBound("the local Pinsker inequality", "kl(p, q) >= (p - q)**2/(2*(1 - Min(p, q)))", _INSIDE),
     KnownBound("Bernstein's bound", "kl(p, q) >= 3*(p - q)**2/(2*(p + 2*q))", _INSIDE),
     KnownBound("the bound by chi-squared", "kl(p, q) <= (p - q)**2/(q*(1 - q))", _INSIDE),
-    KnownBound("the Bretagnolle-Huber inequality", "exp(-kl(p, q)) <= 1 - (p - q)**2", _INSIDE),
+    KnownBound("its value at p = 0", "kl(p, q) <= -log(1 - q)", ("0 <= p <= q", "0 < q < 1")),
+    KnownBound("its value at p = 1", "kl(p, q) <= -log(q)", ("q <= p <= 1", "0 < q < 1")),
+    KnownBound("the Bretagnolle-Huber inequality", "kl(p, q) >= -log(1 - (p - q)**2)", _INSIDE),
 )
 """These hold wherever kl is finite. They are used before it is written out in logarithms."""
 
@@ -72,11 +77,18 @@ class Restatement(NamedTuple):
     problem: Problem
 
 
-def restatements(problem: Problem) -> Iterator[Restatement]:
-    """The problem with an unknown for each kl, in the claim or a hypothesis, and one bound on them all."""
+def restatements(problem: Problem, may_hold: Callable[[Relation], bool]) -> Iterator[Restatement]:
+    """The problem with an unknown for each kl, in the claim or a hypothesis, and one bound on them all.
+
+    `may_hold` is a quick test under the problem's own hypotheses, which spares building each restatement.
+    """
     claimed, assumed = _calls(problem.links), _calls(problem.given)
     names: dict[Expr, Variable] = {call: Variable(to_text(call)) for call in (*claimed, *assumed)}
-    if not names or any(name.name in problem.variables for name in names.values()):
+    if (
+        not names
+        or any(link.operator == "==" for link in problem.links)
+        or any(name.name in problem.variables for name in names.values())
+    ):
         return
 
     def hidden(node: Expr) -> Expr:
@@ -87,17 +99,41 @@ def restatements(problem: Problem) -> Iterator[Restatement]:
         needs = [Relation(call, "<", tree.INFINITY) for call in claimed if call not in assumed]
         known = [tree.map_children(each, hidden) for each in problem.given]
         for call, name in names.items():
-            values: dict[str, Expr] = dict(zip("pq", tree.children(call), strict=True))
+            values = _arguments(call)
             (link,), given = bound.problem.links, [tree.substitute(g, values) for g in bound.problem.given]
             needs += given
             known += [*given, Relation(name, ">=", tree.number(0))]
             known.append(tree.map_children(tree.substitute(link, values), hidden))
         links = tuple(tree.map_children(link, hidden) for link in problem.links)
+        if not all(map(may_hold, (own for own in needs if own.right != tree.INFINITY))) or not (
+            assumed or _may_suffice(bound, links, names, may_hold)
+        ):
+            continue
         yield Restatement(
             f"By {bound.name}, {bound.statement}.",
             Problem(tuple(dict.fromkeys(needs)), problem.given, problem.integers),
             Problem(links, tuple(dict.fromkeys(known)), problem.integers),
         )
+
+
+def _may_suffice(
+    bound: KnownBound,
+    links: tuple[Relation, ...],
+    names: dict[Expr, Variable],
+    may_hold: Callable[[Relation], bool],
+) -> bool:
+    """Whether the links may hold both with each kl at its bound, and with it well inside."""
+    (link,) = bound.problem.links
+    inside = tree.number(0) if link.operator == "<=" else tree.call("+", link.right, tree.number(9))
+    for value in (link.right, inside):
+        at = {name.name: tree.substitute(value, _arguments(call)) for call, name in names.items()}
+        if not all(may_hold(tree.substitute(own, at)) for own in links):
+            return False
+    return True
+
+
+def _arguments(call: Expr) -> dict[str, Expr]:
+    return dict(zip("pq", tree.children(call), strict=True))
 
 
 def _calls(nodes: tuple[Expr, ...]) -> list[Call]:

@@ -121,7 +121,13 @@ def _by_known_bounds(problem: Problem, workspace: Workspace, steps: int) -> Atte
     def attempt(part: Problem) -> Attempt:
         return _attempt(part, build_context(part, workspace), Search(min(steps, _SHORT), trusts_samples=True))
 
-    for reason, needs, restated in restatements(problem):
+    def may_hold(link: tree.Relation) -> bool:
+        try:
+            return build_context(problem, workspace).points.allows(Fact.from_relation(link))
+        except Unsupported:
+            return True
+
+    for reason, needs, restated in restatements(problem, may_hold):
         if (main := attempt(restated)).steps and (rest := attempt(needs)).steps:
             method = ", ".join(["classical lemma", *[main.method] * (main.method != "algebra")])
             effort = main.effort + rest.effort

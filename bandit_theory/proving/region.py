@@ -64,12 +64,17 @@ class PointSet:
 
         coupled = [fact for fact in self.facts if len(symbols(fact.term)) > 1]
         single = [fact for fact in self.facts if fact not in coupled]
-        for fact in single + coupled * _PROPAGATION_ROUNDS:
-            for x in ordered(symbols(fact.term)):
+        for facts in (single, *[coupled] * _PROPAGATION_ROUNDS):
+            before = dict(box)
+            for fact, x in ((own, y) for own in facts for y in ordered(symbols(own.term))):
                 for bound in implied_bounds(fact, x, sign):
                     ends, old = enclosure(bound.value, box), box[x.name]
                     new = old.clipped(low=ends.low) if bound.side > 0 else old.clipped(high=ends.high)
                     box[x.name] = whole_part(new) if x in self.integers else new
+            if facts is coupled and all(
+                (own.low, own.high) == (box[name].low, box[name].high) for name, own in before.items()
+            ):
+                break
         return box
 
     def enclosure(self, term: Term) -> Interval:

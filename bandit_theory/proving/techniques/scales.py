@@ -12,7 +12,7 @@ from ..estimates import by_value
 from ..facts import Sign, positive
 from ..goals import Goal, Reduction, Technique
 from ..polynomials import expand, factorise
-from ..terms import ONE, Integral, Sum, Term, Unsupported, find, substitute, subterms, symbols
+from ..terms import ONE, Integral, Sum, Term, Unsupported, ceiling, find, floor, substitute, subterms, symbols
 
 _MOST_SCALES = 5
 
@@ -31,7 +31,7 @@ def reduce(goal: Goal) -> Iterator[Reduction]:
 def _shifted(goal: Goal, total: Term) -> Iterator[Reduction]:
     body, index, low, high = total.args
     offsets = {part - index for part in subterms(body) if part.is_Add and index in part.args}
-    if len(offsets) == 1 and (offset := offsets.pop()).is_Integer:
+    if len(offsets) == 1 and not body.has(floor, ceiling) and (offset := offsets.pop()).is_Integer:
         moved = substitute(body, index, index - offset)
         if not any(part.is_Add and index in part.args for part in subterms(moved)):
             value = Sum(moved, index, low + offset, high + offset)

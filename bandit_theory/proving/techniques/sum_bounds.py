@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 
+import numpy as np
 import sympy as sp
 
 from ..context import ScalarContext
@@ -12,7 +13,10 @@ from ..definedness import differentiable, opened
 from ..estimates import by_bound, by_value
 from ..facts import Sign, non_negative, positive
 from ..goals import INEQUALITIES, Goal, Reduction, Technique
+from ..samples import Points
 from ..terms import Integral, Max, Min, Sum, Term, Unsupported, derivative, find, substitute, symbols, zeta
+
+_FAR_OUT = (1e40, 1e60)
 
 
 def reduce(goal: Goal) -> Iterator[Reduction]:
@@ -35,7 +39,7 @@ def reduce(goal: Goal) -> Iterator[Reduction]:
             series = total.over(start, sp.oo)
             i, inside = opened(series, context, closed=True)
             needs = [Goal(non_negative(low - start), context), Goal(non_negative(series.at(i)), inside)]
-            if series != total:
+            if series != total and _may_converge(series, context):
                 with suppress(Unsupported):
                     yield from by_bound(
                         goal, total, series, -1, "as {0}, whose terms are not negative.", needs
@@ -44,6 +48,17 @@ def reduce(goal: Goal) -> Iterator[Reduction]:
             needs = [] if high.is_infinite else [Goal(non_negative(high - low), context)]
             rest = total.at(low) + total.over(low + 1, high)
             yield by_value(goal, total, rest, "on taking the first term of {0} apart.", needs)
+
+
+def _may_converge(series: Term, context: ScalarContext) -> bool:
+    """False if, at most samples, the terms far out do not fall faster than 1/i."""
+    index, points = series.args[1], context.points
+    known = {x: points.estimate(x)[0] for x in symbols(series)}
+    near, far = (
+        Points({**known, index: np.full(points.count, i)}, points.count).estimate(series.args[0] * index)[0]
+        for i in _FAR_OUT
+    )
+    return bool(2 * ((far >= near) & (near > 0)).sum() <= points.count)
 
 
 def _by_integral(goal: Goal, total: Term) -> Iterator[Reduction]:
