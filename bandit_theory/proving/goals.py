@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from .context import ScalarContext
@@ -21,6 +21,12 @@ class Goal:
 
     fact: Fact
     context: ScalarContext
+    spelling: Term | None = field(default=None, compare=False)
+    """The term before its normal form was taken. It may be defined at fewer points."""
+
+    @property
+    def written(self) -> Term:
+        return self.term if self.spelling is None else self.spelling
 
     @property
     def term(self) -> Term:

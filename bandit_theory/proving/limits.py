@@ -66,7 +66,7 @@ def limit(body: tree.Expr, variable: str, point: Term, side: int, context: Scala
     moved = tree.substitute(body, {variable: to_tree(approach)})
     growth = Growth(x, context)
     growth.require_defined(moved)
-    return growth.limit(growth.context.normal(finite(to_term(moved))))
+    return growth.limit(growth.settled(growth.context.normal(finite(to_term(moved)))))
 
 
 def term_limit(term: Term, x: Term, point: Term, side: int, context: ScalarContext) -> Term:
@@ -100,6 +100,16 @@ class Growth:
                 raise Unsupported
             if self.sign(self.context.normal(goal.term)) not in goal.sign:
                 raise UndefinedNearby if goal.fact in implied_facts(body) else Unsupported
+
+    def settled(self, term: Term) -> Term:
+        """Equal to the term far out, with a variable power of what is then positive as an exponential."""
+        for part in subterms(term):
+            if part.is_Pow and not part.exp.is_Rational and self.x in symbols(part.base):
+                with suppress(Unsupported):
+                    base = self._resolved(part.base) if isinstance(part.base, Abs | Max | Min) else part.base
+                    if self.sign(base) == Sign.POSITIVE:
+                        return self.settled(substitute(term, part, exp(part.exp * log(base))))
+        return term
 
     def _is_fractional_power_of_negative(self, base: Term, exponent: Term) -> bool:
         with suppress(Unsupported):

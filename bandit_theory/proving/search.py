@@ -81,7 +81,7 @@ class Search:
     def _prove(self, goal: Goal, depth: int) -> Proof | None:
         try:
             if goal.sign != Sign.ANY:
-                goal = goal.about(goal.context.normal(goal.term))
+                goal = Goal(Fact(goal.context.normal(goal.term), goal.sign), goal.context, goal.term)
         except Unsupported:
             return None
         if goal in self._proved:

@@ -22,9 +22,27 @@ def roots(formula: Expr, name: str, *, of_slope: bool = False) -> list[Expr]:
         f = sp.diff(f, symbol) if of_slope else f
         # The slope of a Min or a Max is that of one branch or the other.
         branches = dict.fromkeys(f.xreplace(dict.fromkeys(f.atoms(sp.Heaviside), on)) for on in (0, 1))
-        return [root for branch in branches for root in candidates(sp.S(branch), symbol)][:4]
+        found = (
+            root
+            for branch in map(sp.S, branches)
+            for root in _without_poles(branch, symbol) or candidates(branch, symbol)
+        )
+        return list(found)[:4]
 
     return [root for root in _through_sympy(formula, zeros) if name not in variables(root)]
+
+
+def _without_poles(f: Any, x: Any) -> list[Any]:
+    """The roots of a quadratic numerator as 2c/(−b ± √Δ), where its leading coefficient may vanish."""
+    import sympy as sp
+
+    top = sp.together(f).as_numer_denom()[0]
+    if not top.is_polynomial(x) or sp.degree(top, x) != 2:
+        return []
+    a, b, c = sp.Poly(top, x).all_coeffs()
+    if not (sp.factor(a).has(sp.Add) and b != 0 and c != 0):
+        return []
+    return [2 * c / (side * sp.sqrt(sp.factor(b**2 - 4 * a * c)) - b) for side in (-1, 1)]
 
 
 def tidied(formula: Expr) -> Expr:

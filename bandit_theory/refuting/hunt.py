@@ -22,6 +22,8 @@ from .witness import Shrinker, exact_point
 
 _SHRINKING_STEPS, _STEPS_FOR_A_BETTER_WITNESS = 200_000, 24_000
 _PLAIN_ENOUGH = 16
+_ROUGH, _USUAL, _FINE = (8, 12_000), (20, 30_000), (30, 80_000)
+"""The bits sought of a sum or an integral, and the most steps for one."""
 _CLOSER_LOOKS, _CERTIFICATIONS, _LONG_SHOTS = 6, 12, 2
 
 
@@ -37,9 +39,11 @@ def _complexity(found: Refutation) -> tuple[bool, int]:
 class Hunt:
     """A search for a point that breaks `target`. What it finds is certified against the whole problem."""
 
-    def __init__(self, problem: Problem, target: Relation, steps: float, *, deep: bool) -> None:
+    def __init__(
+        self, problem: Problem, target: Relation, steps: float, *, deep: bool, rough: bool = False
+    ) -> None:
         self.problem, self.steps, self.deep = problem, steps, deep
-        self.calculator = Calculator(30 if deep else 20, 80_000 if deep else 30_000)
+        self.calculator = Calculator(*(_ROUGH if rough else _FINE if deep else _USUAL))
         self.prober = Prober(problem, target, self.calculator)
         self.sampler = Sampler(self.prober, thorough=deep)
         self.found: Refutation | None = None

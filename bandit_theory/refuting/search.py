@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from ..notation.problem import Problem
-from ..notation.tree import Expr, Relation, variables
+from ..notation.tree import Binder, Expr, Relation, variables, walk
 from .certifier import certify, is_admissible
 from .hunt import Hunt
 from .landmarks import ONE, ZERO, conditions
@@ -25,6 +25,15 @@ def quick_search(problem: Problem) -> SearchResult:
 
 def deep_search(problem: Problem) -> SearchResult:
     """Also failures that are narrow or at one irrational point, and narrow gaps in a side's domain."""
+    # A close look at an integral costs so much that few points would be seen.
+    if problem.variables and any(
+        isinstance(n, Binder) and n.operator == "Integral" for own in problem.links for n in walk(own)
+    ):
+        for link in problem.links[:2]:
+            if (
+                found := Hunt(problem, link, DEEP_STEPS, deep=False, rough=True).run()
+            ) and not found.undefined:
+                return SearchResult(found, 1)
     return _search(problem, DEEP_STEPS, deep=True)
 
 

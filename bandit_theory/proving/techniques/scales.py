@@ -12,12 +12,29 @@ from ..estimates import by_value
 from ..facts import Sign, positive
 from ..goals import Goal, Reduction, Technique
 from ..polynomials import expand, factorise
-from ..terms import ONE, Integral, Sum, Term, Unsupported, ceiling, find, floor, substitute, subterms, symbols
+from ..terms import (
+    ONE,
+    Integral,
+    Ranged,
+    Sum,
+    Term,
+    Unsupported,
+    ceiling,
+    find,
+    floor,
+    substitute,
+    subterms,
+    symbols,
+)
 
 _MOST_SCALES = 5
 
 
 def reduce(goal: Goal) -> Iterator[Reduction]:
+    for total in (own for own in find(goal.term, Ranged) if own.args[0].has(Ranged)):
+        apart = _pulled(total)
+        if not any(own.args[0].has(Ranged) for own in find(apart, Ranged)):
+            yield by_value(goal, total, apart, "as {0} = {1}.", [])
     for total in find(goal.term, Sum):
         yield from _shifted(goal, total)
     for integral in filter(symbols, find(goal.term, Integral)):
@@ -26,6 +43,16 @@ def reduce(goal: Goal) -> Iterator[Reduction]:
                 if goal.context.sign(scale) == Sign.POSITIVE and (found := _rescaled(goal, integral, scale)):
                     yield found
                     break
+
+
+def _pulled(term: Term) -> Term:
+    """With each factor that does not vary taken out of its sum or integral."""
+    if not isinstance(term, Ranged):
+        return sp.Mul(*map(_pulled, term.args)) if term.is_Mul else term
+    body, index, *ends = term.args
+    moving = [own for own in sp.Mul.make_args(_pulled(body)) if index in symbols(own)]
+    fixed = [own for own in sp.Mul.make_args(_pulled(body)) if own not in moving]
+    return sp.Mul(*fixed, term.func(sp.Mul(*moving), index, *ends))
 
 
 def _shifted(goal: Goal, total: Term) -> Iterator[Reduction]:
