@@ -105,7 +105,7 @@ class ScalarContext(PointSet):
         kept = [sp.sign(constant)]
         main = max((factor for factor, times in factors if times > 0), key=size, default=None)
         for factor, times in factors:
-            sign = self.quick_sign(factor) if is_new and factor == main else self.sign(factor)
+            sign = self.quick_sign(factor, depth=1) if is_new and factor == main else self.sign(factor)
             if times < 0:
                 sign = sign & Sign.NON_ZERO or Sign.POSITIVE
             if sign.direction:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from functools import cached_property, reduce
+from functools import cached_property, lru_cache, reduce
 from operator import add, mul
 
 import sympy as sp
@@ -109,15 +109,18 @@ class PointSet:
 
     def _sign_from_facts(self, term: Term, depth: int) -> Sign:
         """Writes the term as a multiple of a fact plus a rest."""
-        sign = Sign.ANY
-        coefficients = term.as_coefficients_dict()
+        sign, coefficients = Sign.ANY, _coefficients(term)
         for fact in self.facts:
-            shared = fact.term.as_coefficients_dict().items()
-            for ratio in {
-                coefficients[part] / own for part, own in shared if part != 1 and part in coefficients
-            }:
-                rest = self.quick_sign(term - ratio * fact.term, depth - 1)
-                sign &= self.quick_sign(ratio) * fact.sign + rest
+            shared = _coefficients(fact.term)
+            for ratio in dict.fromkeys(
+                coefficients[part] / shared[part] for part in shared if part in coefficients
+            ):
+                rest = term - ratio * fact.term
+                # A rest that has grown seldom shrinks again, and there are very many.
+                further = depth - 1 if len(_coefficients(rest)) <= len(coefficients) else 0
+                sign &= self.quick_sign(ratio) * fact.sign + self.quick_sign(rest, further)
+                if sign.direction:
+                    return sign
         return sign
 
     def is_integer(self, term: Term) -> bool:
@@ -138,6 +141,12 @@ class PointSet:
             if wider == reached:
                 return linked
             reached = wider
+
+
+@lru_cache(maxsize=50_000)
+def _coefficients(term: Term) -> dict[Term, Term]:
+    """Of its parts other than the constant."""
+    return {part: own for part, own in term.as_coefficients_dict().items() if part != 1}
 
 
 def enclosure(term: Term, box: Mapping[str, Interval]) -> Interval:

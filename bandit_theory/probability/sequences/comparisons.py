@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
-from functools import partial
 from itertools import combinations, permutations, product, takewhile
 
 import sympy as sp
@@ -14,75 +13,28 @@ import sympy as sp
 from ...notation import tree
 from ...notation.parser import parse_relations
 from ...notation.problem import Problem
-from ...notation.tree import Aggregate, Binder, Expr, Indexed, Operator, Relation, Variable, call, number
+from ...notation.tree import Aggregate, Binder, Expr, Operator, Relation, Variable, call, number
 from ...proving.guesses import antiderivative
 from ...proving.polynomials import factorise
 from ...proving.terms import Term, Unsupported, derivative, substitute, symbols, to_tree
-from .folds import ONE, ZERO, Fold, atoms, distance, folds, is_plain, replaced, shifted, sums
+from .bounds import SIDES, by_bounds, shown, sums_in_hand
+from .folds import ONE, ZERO, Fold, atoms, distance, folds, replaced, shifted, sums
 from .induction import by_induction
-from .instances import matches
-from .knowledge import ASSUMED, Grounds, KnownRelation, Standpoint, because, mentions, resting_on, together
+from .knowledge import ASSUMED, Grounds, KnownRelation, Standpoint, resting_on, together
 from .linearity import hypotheses_on_sums, normal_term, summed
 from .reducer import QUICK, Reducer
 
-_SIDES: tuple[Operator, ...] = ("<=", ">=")
 _INTERVALS = ("u < oo", "u >= 0", "u > 0", "u > -1", "u >= 1", "0 <= u <= 1", "0 < u <= 1", "0 < u < 1")
-_MOST_SUMS = 5
 
 
 def comparisons(goal: Relation, at: Standpoint, reducer: Reducer) -> Iterator[list[KnownRelation]]:
     """Batches of true relations between the sums in hand, the cheap ones first."""
-    relations = (goal, *(each.relation for each in hypotheses_on_sums(goal, at)))
-    present = [fold for fold in sums(*relations) if not is_plain(fold.node)][:_MOST_SUMS]
-    extremes = [fold for fold in folds(goal) if fold.kind in (Aggregate.MAX, Aggregate.MIN)]
-    by_bounds = partial(_by_bounds, extremes=extremes)
-    for source in (by_bounds, _between_sums, _cauchy_schwarz, _hoelder, _jensen, _by_integrals):
+    present = sums_in_hand(goal, at)
+    yield [known for fold in present for known in by_bounds(fold, goal, at, reducer)]
+    for source in (_between_sums, _cauchy_schwarz, _hoelder, _jensen, _by_integrals):
         with suppress(Unsupported):
             yield list(source(present, at, reducer))
     yield [known for fold in folds(goal) for known in _of_means(fold, at, reducer)]
-
-
-def _by_bounds(
-    present: Sequence[Fold], at: Standpoint, reducer: Reducer, extremes: Sequence[Fold] = ()
-) -> Iterator[KnownRelation]:
-    """Each member of a sequence is replaced by a bound that a hypothesis puts on it, or by an extreme."""
-    for fold in present:
-        index, inside = reducer.inside(fold, at)
-        body = reducer.names.term(fold.at(index))
-        options = [body]
-        for member in (atom for atom in atoms(body) if isinstance(atom, Indexed | tree.Indicator)):
-            ends = [*(each.node for each in extremes if each.at(index) == member), *_bounds_on(member, at)]
-            options = [replaced(option, {member: end}) for option in options for end in ends or [member]][:4]
-        for bound in (option for option in options if option != body):
-            total = summed(fold, index, bound) if mentions(bound, index) else call("*", fold.length, bound)
-            for side in _SIDES:
-                if each := reducer.prove(Relation(body, side, bound), inside, QUICK):
-                    yield from _known(Relation(fold.node, side, total), "term by term", [each], at, reducer)
-
-
-def _bounds_on(member: Expr, at: Standpoint) -> Iterator[Expr]:
-    yield from [ONE] if isinstance(member, tree.Indicator) else []
-    for universal in at.universals:
-        for values in matches(universal, [member]):
-            instance = tree.substitute(universal.relation, values)
-            for side, other in permutations((instance.left, instance.right)):
-                if side == member and is_plain(other) and other != ZERO:
-                    yield other
-
-
-def _known(
-    claim: Relation,
-    reason: str,
-    premises: Sequence[Grounds],
-    at: Standpoint,
-    reducer: Reducer,
-    method: str = "",
-) -> Iterator[KnownRelation]:
-    claim = reducer.names.canonical(claim)
-    if defined := together(*(reducer.is_defined(side, at) for side in (claim.left, claim.right))):
-        yield KnownRelation(
-            claim, resting_on(because(claim, reason, *premises, method=method or reason), defined)
-        )
 
 
 def _between_sums(present: Sequence[Fold], at: Standpoint, reducer: Reducer) -> Iterator[KnownRelation]:
@@ -91,13 +43,13 @@ def _between_sums(present: Sequence[Fold], at: Standpoint, reducer: Reducer) -> 
         claim = Relation(one.node, "<=", other.node)
         if one[3:] == other[3:]:
             if each := reducer.prove(Relation(one.at(index), "<=", other.at(index)), inside, QUICK):
-                yield from _known(claim, "term by term", [each], at, reducer)
+                yield from shown(claim, "term by term", [each], at, reducer)
         elif one.body == other.body:
             ends = (Relation(other.low, "<=", one.low), Relation(one.high, "<=", other.high))
             within = together(*(reducer.holds(end, at) for end in ends))
             if within and (each := reducer.for_each(other, ">=", ZERO, at)):
                 reason = "as no further term is negative"
-                yield from _known(
+                yield from shown(
                     claim, reason, [Grounds(conditions=(within, each))], at, reducer, "term by term"
                 )
 
@@ -114,7 +66,7 @@ def _cauchy_schwarz(present: Sequence[Fold], at: Standpoint, reducer: Reducer) -
                 if each and (each := together(each, signed[p], signed[q])):
                     mixed, one, other = (summed(first, index, body) for body in (b, p, q))
                     claim = Relation(call("**", mixed, number(2)), "<=", call("*", one, other))
-                    yield from _known(claim, "by Cauchy-Schwarz", [each], at, reducer, "Cauchy-Schwarz")
+                    yield from shown(claim, "by Cauchy-Schwarz", [each], at, reducer, "Cauchy-Schwarz")
 
 
 def _hoelder(present: Sequence[Fold], at: Standpoint, reducer: Reducer) -> Iterator[KnownRelation]:
@@ -134,13 +86,13 @@ def _hoelder(present: Sequence[Fold], at: Standpoint, reducer: Reducer) -> Itera
                 Relation(q, ">=", ZERO),
             ]
             needs += [Relation(b, "<=", _mixed(p, q, share, rest))]
-            shown = list(takewhile(bool, (reducer.prove(need, inside, QUICK) for need in needs)))
+            proofs = list(takewhile(bool, (reducer.prove(need, inside, QUICK) for need in needs)))
             has_terms = reducer.holds(first.has_at_least(1), at)
-            is_met = len(shown) == len(needs) and index.name not in tree.variables(share, rest)
-            if is_met and (each := together(*shown, has_terms)):
+            is_met = len(proofs) == len(needs) and index.name not in tree.variables(share, rest)
+            if is_met and (each := together(*proofs, has_terms)):
                 mixed, one, other = (summed(first, index, body) for body in (b, p, q))
                 claim = Relation(mixed, "<=", _mixed(one, other, share, rest))
-                yield from _known(claim, "by Hölder's inequality", [each], at, reducer, "Hölder's inequality")
+                yield from shown(claim, "by Hölder's inequality", [each], at, reducer, "Hölder's inequality")
 
 
 def _mixed(p: Expr, q: Expr, share: Expr, rest: Expr) -> Expr:
@@ -194,7 +146,7 @@ def _jensen(present: Sequence[Fold], at: Standpoint, reducer: Reducer) -> Iterat
                     curved.node, side, call("*", total, tree.substitute(to_tree(f), {u.name: mean}))
                 )
                 premises = [resting_on(shape, fits or ASSUMED)]
-                yield from _known(
+                yield from shown(
                     claim, "by Jensen's inequality", premises, at, reducer, "Jensen's inequality"
                 )
 
@@ -219,7 +171,7 @@ def _bends(
             *(reducer.prove(tree.substitute(end, {u.name: value}), inside, QUICK) for end in ends)
         )
         if within and (defined := reducer.is_defined(written, inside.assuming(*ends))):
-            for side in _SIDES:
+            for side in SIDES:
                 if shape := reducer.holds(Relation(bend, side, ZERO), inside.assuming(*interior)):
                     yield side, resting_on(shape, within, defined)
                     return
@@ -232,7 +184,7 @@ def _of_means(fold: Fold, at: Standpoint, reducer: Reducer) -> Iterator[KnownRel
     if fits := together(reducer.holds(fold.has_at_least(1), at), reducer.for_each(fold, ">=", ZERO, at)):
         mean = call("/", fold._replace(kind=Aggregate.SUM).node, fold.length)
         claim = Relation(fold.node, "<=", call("**", mean, fold.length))
-        yield from _known(claim, "by the AM-GM inequality", [fits], at, reducer, "AM-GM")
+        yield from shown(claim, "by the AM-GM inequality", [fits], at, reducer, "AM-GM")
 
 
 def _by_integrals(present: Sequence[Fold], at: Standpoint, reducer: Reducer) -> Iterator[KnownRelation]:
@@ -258,9 +210,9 @@ def _by_integrals(present: Sequence[Fold], at: Standpoint, reducer: Reducer) -> 
             )
             area, later = tree.difference(last, before), tree.difference(last, first)
             bounds = [area, call("+", fold.at(fold.low), later), call("*", number(2), area)]
-            for side, guesses in zip(_SIDES, (bounds, [area]), strict=True):
+            for side, guesses in zip(SIDES, (bounds, [area]), strict=True):
                 yield from _first_proved([Relation(fold.node, side, each) for each in guesses], at, reducer)
-            yield from _by_bounds([so_far._replace(high=fold.high)], at, reducer)
+            yield from by_bounds(so_far._replace(high=fold.high), ONE, at, reducer)
 
 
 def _first_proved(guesses: Sequence[Relation], at: Standpoint, reducer: Reducer) -> Iterator[KnownRelation]:

@@ -90,15 +90,26 @@ class Fold(NamedTuple):
 
 
 def atoms(*nodes: Expr) -> list[Expr]:
-    """The outermost terms of sequences, indicators and folds. Each is an unknown to the scalar prover."""
+    """The outermost terms of sequences, indicators and folds. With them, `fixed_members`."""
     return list(dict.fromkeys(atom for node in nodes for atom in _atoms(node)))
 
 
 @lru_cache(maxsize=1 << 14)
 def _atoms(node: Expr) -> tuple[Expr, ...]:
     if isinstance(node, Indexed | Indicator) or Fold.of(node):
-        return (node,)
+        return (node, *fixed_members(node))
     return tuple(atom for child in tree.children(node) for atom in _atoms(child))
+
+
+def fixed_members(node: Expr) -> list[Indexed]:
+    """The members in a sum that is plain but for them, if none of them moves with its index."""
+    fold = Fold.of(node)
+    if not fold or fold.kind != Aggregate.SUM or not all(map(is_plain, fold[3:])):
+        return []
+    inner = atoms(fold.body)
+    found = [own for own in inner if isinstance(own, Indexed) and all(map(is_plain, own.indices))]
+    is_closed = is_plain(replaced(fold.body, dict.fromkeys(found, ZERO))) and len(found) == len(inner)
+    return found if is_closed and fold.variable not in tree.variables(*found) else []
 
 
 def folds(*nodes: Expr) -> list[Fold]:
@@ -117,6 +128,11 @@ def members(node: Expr) -> list[Indexed]:
 def is_plain(node: Expr) -> bool:
     """Whether the scalar prover can take it as it is."""
     return not any(isinstance(part, Indexed | Indicator | Over) for part in tree.walk(node))
+
+
+def is_hidden(atom: Expr) -> bool:
+    """Whether it is an unknown to the scalar prover."""
+    return not is_plain(atom) and not fixed_members(atom)
 
 
 def mapped(node: Node, change: Callable[[Expr], Expr | None]) -> Node:
@@ -212,7 +228,7 @@ class Names:
 
     def scalar(self, relation: Relation) -> Relation:
         """With an unknown for each term that the scalar prover cannot take."""
-        hidden = {atom for atom in atoms(relation) if not is_plain(atom)}
+        hidden = {atom for atom in atoms(relation) if is_hidden(atom)}
         return mapped(relation, lambda part: self.unknown(part) if part in hidden else None)
 
     def algebraic(self, node: Expr) -> Term:

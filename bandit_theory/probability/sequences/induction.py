@@ -38,9 +38,10 @@ def by_induction(goal: Relation, at: Standpoint, reducer: Reducer) -> Grounds | 
         for claim in _generalised(goal, end, m):
             if not _is_instance(goal, claim, {m.name: end}, reducer):
                 continue
-            helps = partial(_rescaled, claim, m, reducer)
-            if not all(_growth(fold, m, wider, reducer) for fold in _moving(claim, m)):
+            factors = {fold: own for fold in _moving(claim, m) if (own := _growth(fold, m, wider, reducer))}
+            if len(factors) < len(_moving(claim, m)):
                 continue
+            helps = partial(_rescaled, factors, m, reducer)
             for start in starts:
                 if reducer.scalar.steps_left <= 0:
                     return None
@@ -126,18 +127,17 @@ def _growth(fold: Fold, m: Variable, at: Standpoint, reducer: Reducer) -> Expr |
     return None
 
 
-def _rescaled(claim: Relation, m: Variable, reducer: Reducer, at: Standpoint) -> Iterator[KnownRelation]:
+def _rescaled(
+    factors: dict[Fold, Expr], m: Variable, reducer: Reducer, at: Standpoint
+) -> Iterator[KnownRelation]:
     """Each sum whose terms change with m: those of m + 1 are a multiple of those of m."""
-    for fold in _moving(claim, m):
-        if factor := _growth(fold, m, at, reducer):
-            later = fold._replace(body=tree.substitute(fold.body, {m.name: shifted(m, 1)}))
-            same = reducer.names.canonical(Relation(later.node, "==", tree.call("*", factor, fold.node)))
-            index, inside = reducer.inside(fold, at)
-            each = reducer.prove(
-                Relation(later.at(index), "==", tree.call("*", factor, fold.at(index))), inside
-            )
-            if each and (defined := reducer.is_defined(same.right, at)):
-                yield KnownRelation(same, resting_on(because(same, "term by term", each), defined))
+    for fold, factor in factors.items():
+        later = fold._replace(body=tree.substitute(fold.body, {m.name: shifted(m, 1)}))
+        same = reducer.names.canonical(Relation(later.node, "==", tree.call("*", factor, fold.node)))
+        index, inside = reducer.inside(fold, at)
+        each = reducer.prove(Relation(later.at(index), "==", tree.call("*", factor, fold.at(index))), inside)
+        if each and (defined := reducer.is_defined(same.right, at)):
+            yield KnownRelation(same, resting_on(because(same, "term by term", each), defined))
 
 
 def with_remainder(goal: Relation, at: Standpoint, reducer: Reducer) -> Iterator[KnownRelation]:
@@ -148,7 +148,7 @@ def with_remainder(goal: Relation, at: Standpoint, reducer: Reducer) -> Iterator
         with suppress(Unsupported):
             line = linear_in(expand(slack(goal, names)), names.algebraic(fold.node))
             body = names.term(fold.at(index))
-            for latest in _latest(body) if line else ():
+            for latest in latest_members(body) if line else ():
                 assert line
                 parts = sp.Add.make_args(expand(names.algebraic(body)))
                 ahead = names.written(line[0] * sp.Add(*(p for p in parts if p.has(names.algebraic(latest)))))
@@ -164,7 +164,7 @@ def telescoped(goal: Relation, at: Standpoint, reducer: Reducer) -> Iterator[Kno
     index, _ = reducer.fresh(at)
     for universal in (each for each in at.universals if len(each.variables) == 1):
         step = names.canonical(tree.substitute(universal.relation, {universal.variables[0]: index}))
-        for latest in _latest(step) if step.operator != "!=" else ():
+        for latest in latest_members(step) if step.operator != "!=" else ():
             for fold in {fold[3:]: fold for fold in sums(goal)}.values():
                 with suppress(Unsupported):
                     gap = expand(slack(step, names))
@@ -184,7 +184,7 @@ def telescoped(goal: Relation, at: Standpoint, reducer: Reducer) -> Iterator[Kno
                         )
 
 
-def _latest(body: Expr) -> Iterator[Indexed]:
+def latest_members(body: Expr) -> Iterator[Indexed]:
     """The members whose predecessor is in the body too."""
     present = [atom for atom in atoms(body) if isinstance(atom, Indexed) and len(members(atom)) == 1]
     for member in present:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import islice, product
+from itertools import islice, permutations, product
 
 from ...notation import tree
-from ...notation.tree import Expr, Indexed, Member, Relation, Variable
-from .folds import ONE, ZERO, Fold, atoms, distance, members, shifted, split_offset
-from .knowledge import Standpoint, UniversalRelation, because, mentions
+from ...notation.tree import Expr, Indexed, Indicator, Member, Relation, Variable
+from .domains import is_total
+from .folds import ONE, ZERO, Fold, atoms, distance, is_plain, members, shifted, split_offset
+from .knowledge import Grounds, KnownRelation, Standpoint, UniversalRelation, because, mentions
 
 _MOST_INSTANCES = 24
 
@@ -61,9 +62,9 @@ def chained(universal: UniversalRelation, later: Variable) -> UniversalRelation 
     )
     conditions = (
         *(Member(index, tree.INTEGERS) for index in (t, later)),
-        Relation(t, "<=", later),
-        *universal.conditions,
-        *(tree.substitute(condition, last) for condition in universal.conditions),
+        # A weak order also holds after no step at all.
+        Relation(t, "<=", shifted(later, int("=" in operator))),
+        *(tree.substitute(own, last) if _is_from_above(own, t) else own for own in universal.conditions),
     )
     grounds = because(f"{left.name} is monotone", "one step at a time", universal.grounds)
     return UniversalRelation(
@@ -77,6 +78,49 @@ def _is_bound(condition: Expr, t: Variable) -> bool:
         sides = (condition.left, condition.right)
         return all(split_offset(side)[0] == t or not mentions(side, t) for side in sides)
     return condition == Member(t, tree.INTEGERS) or not mentions(condition, t)
+
+
+def _is_from_above(condition: Expr, t: Variable) -> bool:
+    """Of such a bound: whether it holds at an integer if it does at a later one."""
+    if not isinstance(condition, Relation) or condition.operator[0] not in "<>":
+        return False
+    return mentions(condition.left if "<" in condition.operator else condition.right, t)
+
+
+def between_bounds(universals: Sequence[UniversalRelation]) -> Iterator[KnownRelation]:
+    """a <= b, where a <= x[t] and x[t] <= b at every index."""
+    ends = []
+    for variables, conditions, relation, grounds in universals:
+        is_everywhere = set(conditions) <= {Member(Variable(name), tree.INTEGERS) for name in variables}
+        if is_everywhere and relation.operator[0] in "<>":
+            low, high = (relation.left, relation.right)[:: 1 if "<" in relation.operator else -1]
+            ends.append((low, high, set(variables), grounds))
+    for (low, member, one, first), (same, high, other, second) in permutations(ends, 2):
+        is_fixed = is_plain(low) and is_plain(high) and (one | other).isdisjoint(tree.variables(low, high))
+        if (
+            isinstance(member, Indexed)
+            and is_total(member)
+            and member == same
+            and is_fixed
+            and tree.variables(low, high)
+        ):
+            yield KnownRelation(Relation(low, "<=", high), Grounds(conditions=(first, second)))
+
+
+def of_an_indicator(atom: Expr) -> Iterator[KnownRelation]:
+    """That it is 0 or 1, and what each value says of the sides of an inequality, as polynomial facts."""
+    if not isinstance(atom, Indicator):
+        return
+    yield from (KnownRelation(Relation(ZERO, "<=", atom)), KnownRelation(Relation(atom, "<=", ONE)))
+    event, other = atom.event, tree.difference(ONE, atom)
+    if isinstance(event, Relation) and event.operator[0] in "<>" and not is_plain(event):
+        gap = tree.difference(*(event.right, event.left)[:: 1 if "<" in event.operator else -1])
+        # The case in which the inequality is strict, and the other, each with the term that is then positive.
+        cases = [(other, tree.call("neg", gap)), (atom, gap)]
+        (strict, larger), (weak, at_least) = cases if "=" in event.operator else reversed(cases)
+        yield KnownRelation(Relation(tree.call("*", atom, other), "==", ZERO))
+        yield KnownRelation(Relation(tree.call("+", tree.call("*", strict, larger), weak), ">", ZERO))
+        yield KnownRelation(Relation(tree.call("*", weak, at_least), ">=", ZERO))
 
 
 def first_index(at: Standpoint) -> Expr | None:

@@ -28,7 +28,7 @@ def slack(relation: Relation, names: Names) -> Term:
     return -gap if "<" in relation.operator else gap
 
 
-def _sign_of(relation: Relation) -> Operator:
+def sign_of(relation: Relation) -> Operator:
     """How the slack compares with 0."""
     if relation.operator == "!=":
         raise Unsupported
@@ -37,7 +37,7 @@ def _sign_of(relation: Relation) -> Operator:
 
 def term_by_term(goal: Relation, at: Standpoint, reducer: Reducer) -> Grounds | None:
     """The sums over one range become one, and the rest is either dropped or shared out among its terms."""
-    names, sign = reducer.names, _sign_of(goal)
+    names, sign = reducer.names, sign_of(goal)
     weak: Operator = "==" if sign == "==" else ">="
     for first in {fold[3:]: fold for fold in sums(goal)}.values():
         index, inside = reducer.inside(first, at)
@@ -104,7 +104,7 @@ def with_hypotheses(
     goal: Relation, at: Standpoint, reducer: Reducer, usable: Sequence[KnownRelation] | None = None
 ) -> Grounds | None:
     """Subtracts multiples of hypotheses on sums, each chosen to cancel something, then goes term by term."""
-    names, sign = reducer.names, _sign_of(goal)
+    names, sign = reducer.names, sign_of(goal)
     usable = hypotheses_on_sums(goal, at) if usable is None else usable
     for place, known in enumerate(usable):
         is_equation = known.relation.operator == "=="
@@ -131,7 +131,7 @@ def _weights(mine: Term, theirs: Term, names: Names, *, either_sign: bool) -> li
         if (line := linear_in(mine, unknown)) and (other := linear_in(theirs, unknown)):
             found.append(line[0] / other[0])
     free = [sp.Add(*(p for p in sp.Add.make_args(each) if not p.has(*totals))) for each in (mine, theirs)]
-    found += [free[0] / free[1]] if all(free) else []
+    found += [own / free[1] for own in (free[0], *sp.Add.make_args(free[0])[:3])] if all(free) else []
     found += [sp.S.One, -sp.S.One][: 1 + either_sign]
     weights = (factorise(weight).product for weight in found)
     return list(dict.fromkeys(weight for weight in weights if not weight.has(*totals)))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -14,10 +14,11 @@ from ...proving.prover import ScalarProver
 from ...proving.terms import Unsupported
 from ..context import Context
 from ..outcome import ProofOutcome
+from .bounds import by_bounds, sums_in_hand, wanted_sides, with_a_sum_replaced
 from .comparisons import comparisons, likely_lemmas
 from .folds import atoms, folds, is_plain, replaced, sums
 from .induction import by_induction, telescoped, with_remainder
-from .instances import chained, is_recurrence
+from .instances import between_bounds, chained, is_recurrence
 from .knowledge import (
     Account,
     Grounds,
@@ -32,7 +33,10 @@ from .linearity import in_logarithms, split, term_by_term, with_hypotheses
 from .reducer import Reducer
 from .translation import Translation
 
+Method = Callable[[Relation, Standpoint, Reducer], Grounds | None]
+
 _PATIENCE = (20, 120)
+_MOST_EXTREMES = 2
 
 
 def prove_by_sequences(statement: Expr, context: Context, scalar: ScalarProver) -> ProofOutcome:
@@ -52,6 +56,7 @@ def prove_by_sequences(statement: Expr, context: Context, scalar: ScalarProver) 
         return ProofOutcome()
     later = Variable(translation.names.of("later", *"qrv"))
     at = replace(at, universals=(*at.universals, *filter(None, (chained(u, later) for u in at.universals))))
+    at = at.knowing(*between_bounds(at.universals))
     # To call T an integer, and no more, is to let it be negative.
     stated = [entry.content for entry in context.entries if entry.origin.kind != Trust.CONVENTION]
     ranged = {name for each in stated if isinstance(each, tree.Member) for name in tree.variables(each)}
@@ -112,24 +117,29 @@ def _for_any(goal: UniversalRelation, at: Standpoint) -> Standpoint:
 
 def _with_growing_patience(goal: Relation, at: Standpoint, reducer: Reducer) -> Grounds | None:
     for reducer.patience in _PATIENCE:
-        if found := _established(goal, at, reducer):
+        if found := _established(goal, at, reducer, _ALL):
             return found
     return None
 
 
 def _established(
-    goal: Relation, at: Standpoint, reducer: Reducer, *, is_lemma: bool = False
+    goal: Relation, at: Standpoint, reducer: Reducer, methods: Sequence[Method]
 ) -> Grounds | None:
     goal = reducer.names.canonical(goal)
-    at = reducer.with_instances(at, (fold.high for fold in folds(goal) if not is_lemma), of_folds=True)
+    at = reducer.with_instances(at, (fold.high for fold in folds(goal) if methods is _ALL), of_folds=True)
     sides = (side for side in (goal.left, goal.right) if side not in tree.INFINITIES)
     if not (defined := together(*(reducer.is_defined(side, at) for side in sides))):
         return None
-    found = reducer.from_neighbours(goal, at, reducer.patience // 2)
-    for method in _METHODS[: -2 if is_lemma else None]:
-        with suppress(Unsupported):
-            found = found or (method(goal, at, reducer) if reducer.scalar.steps_left > 0 else None)
+    found = reducer.from_neighbours(goal, at, reducer.patience // 2) or _first(methods, goal, at, reducer)
     return found and resting_on(found, defined)
+
+
+def _first(methods: Sequence[Method], goal: Relation, at: Standpoint, reducer: Reducer) -> Grounds | None:
+    for method in methods:
+        with suppress(Unsupported):
+            if reducer.scalar.steps_left > 0 and (found := method(goal, at, reducer)):
+                return found
+    return None
 
 
 def _from_lemmas(
@@ -162,9 +172,37 @@ def _by_comparisons(goal: Relation, at: Standpoint, reducer: Reducer) -> Grounds
     return _from_lemmas(goal, at, reducer, comparisons(goal, at, reducer))
 
 
-def _among_several_sums(goal: Relation, at: Standpoint, reducer: Reducer) -> Grounds | None:
+def _by_a_bound_on_each_term(goal: Relation, at: Standpoint, reducer: Reducer) -> Grounds | None:
+    bounds = []
+    for fold in sums_in_hand(goal, at):
+        for known in by_bounds(fold, goal, at, reducer):
+            if found := with_a_sum_replaced(goal, known, at, reducer):
+                return found
+            bounds.append(known)
+    return _from_lemmas(goal, at, reducer, iter([bounds]))
+
+
+def _by_induction_or_comparisons(goal: Relation, at: Standpoint, reducer: Reducer) -> Grounds | None:
     """An induction over three sums is slow, and seldom the way."""
-    return _by_comparisons(goal, at, reducer) if len(sums(goal)) > 2 else None
+    methods: list[Method] = [by_induction, _by_parts]
+    methods.insert(0 if len(sums(goal)) > 2 else 2, _by_comparisons)
+    return _first(methods, goal, at, reducer)
+
+
+def _at_an_extreme(goal: Relation, at: Standpoint, reducer: Reducer) -> Grounds | None:
+    """A greatest or a least term is one of the terms."""
+    helpful = {Aggregate.MAX: "<=", Aggregate.MIN: ">="}
+    extremes = [own for own in folds(goal) if helpful.get(own.kind) in wanted_sides(own, goal, reducer)]
+    for fold in extremes if at.depth < _MOST_EXTREMES else ():
+        index, inside = reducer.inside(fold, at)
+        term = reducer.names.term(fold.at(index))
+        there = inside.assuming(Relation(fold.node, "==", term))
+        rest = replaced(goal, {fold.node: term})
+        if found := _established(rest, there, reducer, _DIRECT):
+            return because(
+                goal, f"with the index {index.name} at which {to_text(fold.node)} is reached", found
+            )
+    return None
 
 
 def _after_splitting(goal: Relation, at: Standpoint, reducer: Reducer) -> Grounds | None:
@@ -176,7 +214,7 @@ def _after_splitting(goal: Relation, at: Standpoint, reducer: Reducer) -> Ground
 
 
 def _through_a_lemma(goal: Relation, at: Standpoint, reducer: Reducer) -> Grounds | None:
-    lemmas = ((each, _established(each, at, reducer, is_lemma=True)) for each in likely_lemmas(goal, at))
+    lemmas = ((each, _established(each, at, reducer, _FOR_A_LEMMA)) for each in likely_lemmas(goal, at))
     batches = ([KnownRelation(reducer.names.canonical(lemma), found)] for lemma, found in lemmas if found)
     return _from_lemmas(goal, at, reducer, batches)
 
@@ -187,9 +225,9 @@ def _from_both_sides(goal: Relation, at: Standpoint, reducer: Reducer) -> Ground
     match goal.left if is_upper else goal.right:
         case tree.Call("Abs", (inner,)) as size if goal.operator[0] in "<>" and folds(inner):
             halves = [replaced(goal, {size: side}) for side in (inner, tree.call("neg", inner))]
-            if not (first := _established(halves[0], at, reducer, is_lemma=True)):
+            if not (first := _established(halves[0], at, reducer, _FOR_A_LEMMA)):
                 return None
-            second = _established(halves[1], at, reducer, is_lemma=True)
+            second = _established(halves[1], at, reducer, _FOR_A_LEMMA)
             return second and because(goal, "from both sides", first, second)
     return None
 
@@ -198,22 +236,15 @@ def _by_logarithms(goal: Relation, at: Standpoint, reducer: Reducer) -> Grounds 
     if not any(fold.kind == Aggregate.PRODUCT for fold in folds(goal)):
         return None
     lemma, known = in_logarithms(goal, at, reducer) or (goal, [])
-    found = _established(lemma, at, reducer, is_lemma=True) if known else None
+    found = _established(lemma, at, reducer, _FOR_A_LEMMA) if known else None
     return found and reducer.prove(
         goal, at.knowing(*known, KnownRelation(reducer.names.canonical(lemma), found))
     )
 
 
-_METHODS = (
-    term_by_term,
-    with_hypotheses,
-    _from_both_sides,
-    _among_several_sums,
-    by_induction,
-    _by_parts,
-    _by_comparisons,
-    _after_splitting,
-    _by_telescoping,
-    _through_a_lemma,
-    _by_logarithms,
+_DIRECT = (term_by_term, with_hypotheses, _by_a_bound_on_each_term)
+_FOR_A_LEMMA = (
+    *(*_DIRECT, _from_both_sides, _at_an_extreme, _by_telescoping),
+    *(_by_induction_or_comparisons, _after_splitting),
 )
+_ALL = (*_FOR_A_LEMMA, _through_a_lemma, _by_logarithms)

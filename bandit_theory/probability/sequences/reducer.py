@@ -11,7 +11,7 @@ from itertools import cycle, product
 from ...notation import tree
 from ...notation.problem import Problem
 from ...notation.text import to_text
-from ...notation.tree import Aggregate, Expr, Indexed, Indicator, Member, Relation, Variable
+from ...notation.tree import Aggregate, Expr, Indexed, Member, Relation, Variable
 from ...proving.prover import ScalarProver
 from .domains import is_total, meaning, terms_inside
 from .folds import (
@@ -22,13 +22,14 @@ from .folds import (
     atoms,
     distance,
     folds,
+    is_hidden,
     is_plain,
     mapped,
     replaced,
     shifted,
     split_offset,
 )
-from .instances import first_index, is_recurrence, matches
+from .instances import first_index, is_recurrence, matches, of_an_indicator
 from .knowledge import (
     ASSUMED,
     Grounds,
@@ -187,6 +188,7 @@ class Reducer:
             pool = [each for each in pool if each not in found]
             present = atoms(goal, *known, *(each.relation for each in found))
             found += self._instances(present, at, tried)
+            found += [own for atom in present for own in of_an_indicator(atom) if own.relation not in known]
             known |= {each.relation: each.grounds for each in found if each.relation not in known}
             while values := self._peeled(folds(goal, *known), at, rewritten):
                 goal = self.names.canonical(replaced(goal, values))
@@ -250,9 +252,7 @@ class Reducer:
 
     def _about(self, atom: Expr, present: Sequence[Expr], at: Standpoint) -> Iterator[KnownRelation]:
         fold = Fold.of(atom)
-        if isinstance(atom, Indicator):
-            yield from (KnownRelation(Relation(ZERO, "<=", atom)), KnownRelation(Relation(atom, "<=", ONE)))
-        elif fold and not is_plain(atom) and at.whole(fold.low) and at.whole(fold.high):
+        if fold and is_hidden(atom) and at.whole(fold.low) and at.whole(fold.high):
             with self._once(fold[:3]) as is_first:
                 yield from list(self._about_a_fold(fold, present, at)) if is_first else ()
         elif isinstance(atom, Indexed) and any(is_recurrence(each, atom.name) for each in at.universals):
@@ -277,10 +277,9 @@ class Reducer:
         else:
             each = ASSUMED
         if is_rising or fold.kind == Aggregate.MIN:
-            for index in self._terms_in_hand(fold, present):
-                if within := together(at.whole(index), *(self.holds(end, at) for end in fold.has(index))):
-                    claim = Relation(fold.node, ">=" if is_rising else "<=", self.names.term(fold.at(index)))
-                    yield KnownRelation(claim, resting_on(because(claim, "one of its terms"), within, each))
+            for index, within in self.terms_in_hand(fold, present, at):
+                claim = Relation(fold.node, ">=" if is_rising else "<=", self.names.term(fold.at(index)))
+                yield KnownRelation(claim, resting_on(because(claim, "one of its terms"), within, each))
 
     def _against_one(self, fold: Fold, signed: Grounds, at: Standpoint) -> Iterator[KnownRelation]:
         for side in ("<=", ">="):
@@ -288,11 +287,16 @@ class Reducer:
                 claim = Relation(fold.node, side, ONE)
                 yield KnownRelation(claim, resting_on(because(claim, "as each factor is"), signed, each))
 
-    def _terms_in_hand(self, fold: Fold, present: Sequence[Expr]) -> Iterator[Expr]:
+    def terms_in_hand(
+        self, fold: Fold, present: Sequence[Expr], at: Standpoint
+    ) -> Iterator[tuple[Expr, Grounds]]:
+        """The indices in its range at which a term has only such atoms, each with why it is in range."""
         pattern = UniversalRelation((fold.variable,), (), Relation(fold.body, "==", ZERO), ASSUMED)
-        for values in matches(pattern, present):
-            if set(atoms(self.names.term(fold.at(values[fold.variable])))) <= set(present):
-                yield values[fold.variable]
+        for index in (values[fold.variable] for values in matches(pattern, present)):
+            if set(atoms(self.names.term(fold.at(index)))) <= set(present) and (
+                within := together(at.whole(index), *(self.holds(end, at) for end in fold.has(index)))
+            ):
+                yield index, within
 
     def _invariants(self, atom: Indexed, at: Standpoint) -> Iterator[KnownRelation]:
         """What holds at the start of a recurrence, and each step keeps: its sign, or a stated bound."""
@@ -380,7 +384,7 @@ def _starts(atom: Indexed, at: Standpoint) -> Iterator[tuple[Indexed, list[Relat
 @lru_cache(maxsize=1 << 12)
 def _unknowns(relation: Expr) -> set[object]:
     """What the scalar prover sees of it. Folds of one body count as one, since they may be related."""
-    hidden = [atom for atom in atoms(relation) if not is_plain(atom)]
+    hidden = [atom for atom in atoms(relation) if is_hidden(atom)]
     outside = tree.variables(mapped(relation, lambda part: ZERO if part in hidden else None))
     return {*outside, *(fold[:3] if (fold := Fold.of(atom)) else atom for atom in hidden)}
 

@@ -24,7 +24,8 @@ from .growths import of_growths
 from .knowledge import Scope, is_call
 from .ledger import Ledger, is_linear, joint
 from .naming import is_opaque
-from .norms import NormInHand, of_a_norm, of_a_product, of_a_recurrence, of_two_norms
+from .norms import NormInHand, of_a_norm, of_a_product, of_two_norms
+from .recurrences import of_a_recurrence
 from .shapes import Shape, Shapes
 from .volumes import of_a_matrix, of_means, of_signs, of_two_volumes
 from .words import IDENTITY, replaced

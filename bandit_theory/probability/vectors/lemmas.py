@@ -51,7 +51,11 @@ POWERS = {
         "Where c*I - V is semidefinite, c > 0 and p > q", "norm(x, V**p)**2 <= c**(p - q)*norm(x, V**q)**2"
     ),
 }
-STEP = LinearLemma("Where y equals x + z", "norm(y, V)**2 == norm(x, V)**2 + 2*inner(x, V*z) + inner(z, V*z)")
+CHANGE = parse_term("2*inner(x, V*z) + inner(z, V*z)")
+"""Of the square of norm(x, V), when z is added to x."""
+STEPS = LinearLemma(
+    "Where the steps of a recurrence lead from x to y", "norm(y, V)**2 == norm(x, V)**2 + changes"
+)
 SCALED = LinearLemma("Where V equals c*W", "det(V) == c**d*det(W)")
 SCALED_LOG = LinearLemma("Where V equals c*W and both are definite", "log(det(V)) == d*log(c) + log(det(W))")
 ORDER = LinearLemma("Where V - W is semidefinite", "inner(x, V*x) >= inner(x, W*x)")

@@ -14,12 +14,10 @@ from ...notation.tree import (
     Expr,
     Linear,
     LinearOperation,
-    Over,
     Relation,
     Variable,
     call,
     children,
-    difference,
     joined,
     map_children,
     number,
@@ -28,13 +26,13 @@ from ...notation.tree import (
     walk,
 )
 from ...notation.typed import parse_term
-from ..models.symbols import name_of, names_in
+from ..models.symbols import names_in
 from . import lemmas
 from .definiteness import Grade
 from .knowledge import Scope, is_call, outer_square
 from .ledger import Ledger, is_linear, joint
 from .shapes import Shape
-from .words import IDENTITY, WordSum, replaced, transposed
+from .words import IDENTITY, WordSum, transposed
 
 
 class NormInHand(NamedTuple):
@@ -229,23 +227,3 @@ def _scales(step: Expr) -> list[Expr]:
     ratios = [call("/", *sides) for sides in permutations(map(coefficient, children(step)))]
     is_squared = is_linear(found[0], LinearOperation.INNER) or call("**", found[0], number(2)) in walk(step)
     return [*(ratio if is_squared else call("**", ratio, number(2)) for ratio in ratios), number(1)]
-
-
-def of_a_recurrence(norm: NormInHand, ledger: Ledger) -> None:
-    """How the square of the norm changes in each step of x[t + 1] = x[t] + y[t]."""
-    if norm.scope or any(isinstance(node, Binder | Over) for node in walk(norm.vector)):
-        return
-    for said, member in product(ledger.translator.knowledge.equations, ledger.symbols_in(norm.vector)):
-        earlier = [
-            node for node in walk(said.right) if name_of(node) == name_of(said.left) == name_of(member)
-        ]
-        indices = {outer.variable for outer in said.scope}
-        is_apart = set() < indices <= set(variables(said.left)) - set(variables(norm.vector, norm.weight))
-        is_plain = not ledger.translator.shapes.occur_in(
-            *(c for outer in said.scope for c in outer.conditions)
-        )
-        if len(set(earlier)) == 1 and is_apart and is_plain:
-            x, y = (replaced(norm.vector, member, own) for own in (earlier[0], said.left))
-            change = difference(replaced(norm.vector, member, said.right), x)
-            roles = {"x": x, "y": y, "z": change, "V": norm.weight}
-            ledger.add(lemmas.STEP, said.scope, roles, [said.entry])

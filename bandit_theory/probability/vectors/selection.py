@@ -33,14 +33,6 @@ def choices(facts: Sequence[Expr], stated: Sequence[Expr], names: Collection[str
     A new unknown must join two facts. Its sign counts as one only beside an equation.
     """
     present = {own for term in stated for own in _unknowns(term, names)}
-    # An equation for every index says how what is in hand at one index changes.
-    anywhere = set(map(_at_any_index, present))
-    steps = (
-        fact
-        for fact in facts
-        if isinstance(fact, Over) and isinstance(fact.body, Relation) and fact.body.operator == "=="
-    )
-    present |= {own for fact in steps for own in _unknowns(fact, names) if _at_any_index(own) in anywhere}
     new = {
         fact: {own for own in _unknowns(fact, names) if present.isdisjoint((own, _at_any_index(own)))}
         for fact in facts

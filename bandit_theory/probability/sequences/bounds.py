@@ -1,0 +1,161 @@
+"""Bounds a sum through a bound on each of its terms."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import permutations
+
+import sympy as sp
+
+from ...notation import tree
+from ...notation.tree import Aggregate, Expr, Indexed, Operator, Relation, Variable, call
+from ...proving.polynomials import factorise, linear_in
+from ...proving.terms import Unsupported, derivative
+from .folds import ONE, ZERO, Fold, atoms, folds, is_hidden, is_plain, replaced, shifted, sums
+from .induction import latest_members
+from .instances import is_recurrence, matches
+from .knowledge import Grounds, KnownRelation, Standpoint, because, mentions, resting_on, together
+from .linearity import hypotheses_on_sums, sign_of, slack, summed
+from .reducer import QUICK, Reducer
+
+SIDES: tuple[Operator, ...] = ("<=", ">=")
+_MOST_SUMS, _MOST_OPTIONS = 5, 4
+_BY_TERMS = "term by term"
+
+
+def sums_in_hand(goal: Relation, at: Standpoint) -> list[Fold]:
+    relations = (goal, *(each.relation for each in hypotheses_on_sums(goal, at)))
+    return [fold for fold in sums(*relations) if is_hidden(fold.node)][:_MOST_SUMS]
+
+
+def wanted_sides(fold: Fold, goal: Expr, reducer: Reducer) -> Sequence[Operator]:
+    """From which side the goal seems to need a bound on the fold: by its slope, if all else is positive."""
+    if isinstance(goal, Relation) and goal.operator[0] in "<>":
+        with suppress(Unsupported):
+            slope = derivative(slack(goal, reducer.names), reducer.names.algebraic(fold.node))
+            if (
+                slope != 0
+                and len(signs := {part.as_coeff_Mul()[0] > 0 for part in sp.Add.make_args(slope)}) == 1
+            ):
+                return [">=" if signs.pop() else "<="]
+    return SIDES
+
+
+def by_bounds(fold: Fold, goal: Expr, at: Standpoint, reducer: Reducer) -> Iterator[KnownRelation]:
+    """With each term at a bound. Of a sum in a hypothesis, also with the goal's term left as it is."""
+    index, inside = reducer.inside(fold, at)
+    body = reducer.names.term(fold.at(index))
+    stated = folds(goal, *(each.relation for each in at.known))
+    extremes = [own for own in stated if own.kind in (Aggregate.MAX, Aggregate.MIN)]
+    for bound in dict.fromkeys(_bounds(fold, body, index, extremes, at, reducer)):
+        for side in wanted_sides(fold, goal, reducer) if bound != body else ():
+            if each := reducer.prove(Relation(body, side, bound), inside, 2 * QUICK):
+                total, collapsed = _total(fold, index, bound, inside, reducer)
+                yield from shown(Relation(fold.node, side, total), _BY_TERMS, [each, *collapsed], at, reducer)
+                is_a_total = fold.node not in atoms(goal)
+                for k, within in reducer.terms_in_hand(fold, atoms(goal), at) if is_a_total else ():
+                    gap = tree.substitute(tree.difference(body, bound), {index.name: k})
+                    claim = Relation(fold.node, side, call("+", total, gap))
+                    yield from shown(claim, _BY_TERMS, [resting_on(each, within), *collapsed], at, reducer)
+                break
+
+
+def _bounds(
+    fold: Fold, body: Expr, index: Variable, extremes: Sequence[Fold], at: Standpoint, reducer: Reducer
+) -> Iterator[Expr]:
+    """Guesses, from the bounds that hypotheses put on members, the ends of a recurrence, and extremes."""
+    members = [
+        atom for atom in atoms(body) if isinstance(atom, Indexed | tree.Indicator) and mentions(atom, index)
+    ]
+    options = [body]
+    for member in members:
+        ends = [*(each.node for each in extremes if each.at(index) == member), *_bounds_on(member, at)]
+        options = [replaced(option, {member: end}) for option in options for end in ends or [member]]
+        options = options[:_MOST_OPTIONS]
+    yield from options
+    for member in (own for own in members if isinstance(own, Indexed)):
+        is_alone = sum(isinstance(own, Indexed) and own.name == member.name for own in members) == 1
+        if not is_alone:
+            continue
+        if any(is_recurrence(each, member.name) for each in at.universals):
+            ends = [tree.substitute(member, {index.name: end}) for end in (fold.high, fold.low)]
+        else:
+            ends = list(_bounds_on(member, at))[:1]
+        yield from (replaced(body, {member: end}) for end in ends)
+    names = reducer.names
+    for extreme in extremes:
+        with suppress(Unsupported):
+            ratio = names.written(
+                factorise(names.algebraic(body) / names.algebraic(extreme.at(index))).product
+            )
+            if set(atoms(ratio)) < set(atoms(body)):
+                yield call("*", extreme.node, ratio)
+
+
+def _bounds_on(member: Expr, at: Standpoint) -> Iterator[Expr]:
+    yield from [ONE] if isinstance(member, tree.Indicator) else []
+    for universal in at.universals:
+        for values in matches(universal, [member]):
+            instance = tree.substitute(universal.relation, values)
+            for side, other in permutations((instance.left, instance.right)):
+                if side == member and is_plain(other) and other != ZERO:
+                    yield other
+
+
+def _total(
+    fold: Fold, index: Variable, body: Expr, inside: Standpoint, reducer: Reducer
+) -> tuple[Expr, list[Grounds]]:
+    """The sum of another body over the fold's range, telescoped or with fixed factors outside, and why."""
+    names = reducer.names
+    if not mentions(body, index):
+        return call("*", fold.length, body), []
+    with suppress(Unsupported):
+        parts = sp.Add.make_args(sp.expand_mul(names.algebraic(body)))
+        for latest in latest_members(names.term(body)):
+            after = names.written(sp.Add(*(own for own in parts if own.has(names.algebraic(latest)))))
+            before, last, first = (
+                tree.substitute(after, {index.name: end})
+                for end in (shifted(index, -1), fold.high, shifted(fold.low, -1))
+            )
+            step = Relation(body, "==", tree.difference(after, before))
+            if found := reducer.prove(step, inside, QUICK):
+                return tree.difference(last, first), [found]
+        fixed = [own for own in sp.Mul.make_args(names.algebraic(body)) if not names.moves_with(own, index)]
+        if atoms(weight := names.written(sp.Mul(*fixed))):
+            rest = names.written(names.algebraic(body) / sp.Mul(*fixed))
+            if found := reducer.prove(Relation(body, "==", call("*", weight, rest)), inside, QUICK):
+                return call("*", weight, summed(fold, index, rest)), [found]
+    return summed(fold, index, body), []
+
+
+def with_a_sum_replaced(
+    goal: Relation, known: KnownRelation, at: Standpoint, reducer: Reducer
+) -> Grounds | None:
+    """With a bound in place of a sum in which the goal is linear. The scalar prover is best at that form."""
+    total, side, bound = known.relation.left, known.relation.operator, known.relation.right
+    line = linear_in(slack(goal, reducer.names), reducer.names.algebraic(total))
+    if not line or goal.operator[0] not in "<>" or not any(not is_hidden(own.node) for own in sums(bound)):
+        return None
+    weaker = Relation(
+        reducer.names.written(line[0] * reducer.names.algebraic(bound) + line[1]), sign_of(goal), ZERO
+    )
+    helps = reducer.prove(Relation(reducer.names.written(line[0]), side, ZERO), at, QUICK)
+    found = helps and reducer.prove(weaker, at, 5 * reducer.patience)
+    return found and resting_on(because(goal, "with that bound", known.grounds, found), helps or found)
+
+
+def shown(
+    claim: Relation,
+    reason: str,
+    premises: Sequence[Grounds],
+    at: Standpoint,
+    reducer: Reducer,
+    method: str = "",
+) -> Iterator[KnownRelation]:
+    """The claim as known, if its sides are defined."""
+    claim = reducer.names.canonical(claim)
+    if defined := together(*(reducer.is_defined(side, at) for side in (claim.left, claim.right))):
+        yield KnownRelation(
+            claim, resting_on(because(claim, reason, *premises, method=method or reason), defined)
+        )
