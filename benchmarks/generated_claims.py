@@ -7,10 +7,10 @@ import re
 
 from claim_sets import Labelled, load
 
-TRUE_CLAIMS = [
-    row for name in ("reference", "development", "textbook", "lemmas") for row in load(name) if row.truth
-]
-TRUE_OF_SEQUENCES = [row for row in load("sequences") if row.truth]
+_SETS = ("reference", "development", "textbook", "lemmas", "sequences", "estimates")
+_TRUE = [row for name in _SETS for row in load(name) if row.truth]
+TRUE_CLAIMS = [row for row in _TRUE if "[" not in str(row)]
+TRUE_OF_SEQUENCES = [row for row in _TRUE if "[" in str(row)]
 SHAPES = (
     *("({} + {})", "({} - {})", "({}*{})", "({}/{})", "({})**({})", "Min({}, {})", "Max({}, {})", "({})**2"),
     *("log({})", "exp({})", "sqrt({})", "Abs({})", "floor({})", "erfc({})", "LambertW({})", "log(1 + {})"),
@@ -51,7 +51,28 @@ SEQUENCE_TERMS = (
     "1 + x[t]",
 )
 SEQUENCE_TERMS += ("x[t]/(1 + Sum(x[s], (s, 1, t)))", "log(1 + x[t])", "x[t]*y[t]", "Indicator(x[t] > 1)")
+SEQUENCE_TERMS += ("x[t]*Indicator(x[t] <= y[t])", "x[n]/t", "y[t]*(x[t + 1] - x[t])", "t*x[t]")
 ON_SEQUENCES = ("x[t] >= 0", "x[t] > 0", "0 <= x[t] <= 1", "x[t] >= 1", "0 <= x[t + 1] <= x[t]", "y[t] <= 1")
+ON_SEQUENCES += ("x[t] <= x[t + 1]", "0 <= y[t] <= c")
+# A part of a formula, and terms that bound it on some domains, from one side or the other.
+ESTIMATES = {
+    "floor(x)": ("x", "(x - 1)", "(x/2)", "ceiling(x - 1)"),
+    "ceiling(x/2)": ("(x/2)", "(x/2 + 1)", "x", "((x + 1)/2)"),
+    "log(1 + x)": ("x", "(x/(1 + x))", "log(2 + x*y)", "log(x)"),
+    "binomial(x + 2, 2)": ("(x/2 + 1)**2", "(E*(x/2 + 1))**2"),
+}
+AROUND = (
+    "{0}*y",
+    "(y - {0})",
+    "y/{0}",
+    "{0}**2",
+    "sqrt({0})",
+    "exp(y*{0})",
+    "(1 + y)**{0}",
+    "log({0})",
+    "{0}*({0} - y)",
+)
+AROUND += ("Min(y, {0})", "Sum({0}/t, (t, 1, 3))", "sqrt({0}*log(2 + y))", "floor({0})")
 # Summands in t, each with an antiderivative.
 SUMMANDS = [
     ("t - 1", "(t - 1)**2/2"),
@@ -67,6 +88,8 @@ SUMMANDS = [
     ("a**t", "a**t/log(a)"),
     ("Min(1, a/t**2)", "-a/t"),
     ("Max(t, 3 - t)", "t**2/2"),
+    ("Abs(t - 2)", "(t - 2)*Abs(t - 2)/2"),
+    ("floor(t/a)", "t**2/(2*a)"),
     ("t*a/a", "t**2/2"),
 ]
 # The names that the prover gives its own variables, so that a clash would show.
@@ -127,6 +150,15 @@ def folds_compared(chance: random.Random) -> Labelled:
     return Labelled(f"{fold()} {relation} {right.format(fold())}", given, ("n",), None)
 
 
+def estimated(chance: random.Random) -> Labelled:
+    part = chance.choice(list(ESTIMATES))
+    inner, outer = chance.choice(AROUND), chance.choice([*AROUND, *["{0}"] * 5])
+    left, right = (outer.format(f"({inner.format(own)})") for own in (part, chance.choice(ESTIMATES[part])))
+    given = (chance.choice([*DOMAINS[:6], "x >= 2", "x >= 2"]), chance.choice(DOMAINS[:6]).replace("x", "y"))
+    relation = chance.choice(["<=", ">=", "<=", ">=", "<", ">"])
+    return Labelled(f"{left} {relation} {right}", given, chance.choice([(), (), ("x",), ("x", "y")]), None)
+
+
 def existence(chance: random.Random) -> Labelled:
     body = f"{formula(chance, 1)} {chance.choice(['<=', '<', '==', '=='])} {formula(chance, 1)}"
     if chance.random() < 0.4:
@@ -149,6 +181,8 @@ def generate(seed: int) -> Labelled:
         return folds_compared(chance)
     if kind < 0.2:
         return sum_and_bound(chance)
+    if kind < 0.28:
+        return estimated(chance)
     if kind < 0.5:
         return mutant(chance, TRUE_CLAIMS)
     if kind < 0.55:

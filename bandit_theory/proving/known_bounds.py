@@ -64,7 +64,7 @@ ON_KL = (
     KnownBound("the bound by chi-squared", "kl(p, q) <= (p - q)**2/(q*(1 - q))", _INSIDE),
     KnownBound("its value at p = 0", "kl(p, q) <= -log(1 - q)", ("0 <= p <= q", "0 < q < 1")),
     KnownBound("its value at p = 1", "kl(p, q) <= -log(q)", ("q <= p <= 1", "0 < q < 1")),
-    KnownBound("the Bretagnolle-Huber inequality", "kl(p, q) >= -log(1 - (p - q)**2)", _INSIDE),
+    KnownBound("the Bretagnolle-Huber inequality", "exp(-kl(p, q)) <= 1 - (p - q)**2", _INSIDE),
 )
 """These hold wherever kl is finite. They are used before it is written out in logarithms."""
 
@@ -124,6 +124,8 @@ def _may_suffice(
 ) -> bool:
     """Whether the links may hold both with each kl at its bound, and with it well inside."""
     (link,) = bound.problem.links
+    if link.left not in _calls((link.left,)):
+        return True
     inside = tree.number(0) if link.operator == "<=" else tree.call("+", link.right, tree.number(9))
     for value in (link.right, inside):
         at = {name.name: tree.substitute(value, _arguments(call)) for call, name in names.items()}

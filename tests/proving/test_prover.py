@@ -198,6 +198,13 @@ def test_false_lemmas_are_not_proved(row, blind):
     assert not prove(problem(str(row)), 40).steps
 
 
+@pytest.mark.parametrize("row", [row for row in load("estimates") if "[" not in str(row)], ids=str)
+def test_a_bound_in_place_of_a_part(row, request):
+    if not row.truth:
+        request.getfixturevalue("blind")
+    assert bool(prove(problem(str(row)), 300 if row.truth else 20).steps) == row.truth
+
+
 @pytest.mark.parametrize("claim", ["Sum(1, (t, 1, n)) == n", "Sum(1, (t, 1, n)) >= 0"])
 def test_a_backward_sum_must_hold_under_both_conventions(claim, blind):
     assert not prove(problem(f"{claim} | n"), 60).steps

@@ -25,6 +25,11 @@ def test_traps_are_not_proved(row):
     assert not outcome(row, 90).steps
 
 
+@pytest.mark.parametrize("row", [row for row in load("estimates") if "[" in str(row)], ids=str)
+def test_a_bound_on_each_term(row):
+    assert bool(outcome(row, 600 if row.truth else 60).steps) == row.truth
+
+
 def test_a_proof_lists_the_hypotheses_that_it_needs_and_no_others():
     found = outcome("Sum(x[t]*y[t], (t, 1, n)) <= n; 0 <= x[t] <= 1; y[t] <= 1; z[t] > 0; n >= 0; n < 9 | n")
     used = {entry.origin.text for entry in found.used}

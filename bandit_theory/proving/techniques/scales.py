@@ -57,12 +57,20 @@ def _pulled(term: Term) -> Term:
 
 def _shifted(goal: Goal, total: Term) -> Iterator[Reduction]:
     body, index, low, high = total.args
-    offsets = {part - index for part in subterms(body) if part.is_Add and index in part.args}
-    if len(offsets) == 1 and not body.has(floor, ceiling) and (offset := offsets.pop()).is_Integer:
-        moved = substitute(body, index, index - offset)
-        if not any(part.is_Add and index in part.args for part in subterms(moved)):
-            value = Sum(moved, index, low + offset, high + offset)
-            yield by_value(goal, total, value, "as {0} = {1}.", [])
+    # t + c becomes t, and so does c − t, in a finite sum run backwards.
+    lines = {own for own in subterms(body) if own.is_Add and {index, -index} & set(own.args)}
+    if len(lines) != 1 or body.has(floor, ceiling):
+        return
+    (line,) = lines
+    side = 1 if index in line.args else -1
+    offset = line - side * index
+    if index in symbols(offset) or not goal.context.is_integer(offset):
+        return
+    moved = substitute(body, index, side * (index - offset))
+    is_simpler = not any(own.is_Add and {index, -index} & set(own.args) for own in subterms(moved))
+    if is_simpler and (side > 0 or not (low.is_infinite or high.is_infinite)):
+        ends = [end if end.is_infinite else side * end + offset for end in (low, high)][::side]
+        yield by_value(goal, total, Sum(moved, index, *ends), "as {0} = {1}.", [])
 
 
 def _scales(integral: Term) -> Iterator[Term]:
