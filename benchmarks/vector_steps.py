@@ -87,6 +87,7 @@ TRUE = [
     ("det(A*transpose(B)) == det(A)*det(B)", "matrix(A, B, d)"),
     ("semidefinite(V, x*transpose(x))", "norm(x, V**-1) <= 1", *DEFINITE),
     ("norm(x, V) - norm(y, V) <= 2*norm(x - y)", "semidefinite(4*identity(), V)", *DEFINITE),
+    ("norm(x/norm(x, V) + y) >= 0", "norm(x) > 0", *DEFINITE),
     ("trace(A*V) >= trace(A*W)", "semidefinite(V, W)", "semidefinite(W, 0)", "semidefinite(A, 0)"),
     (
         "Sum(norm(x[t], V[t - 1]**-1), (t, 1, n)) <= sqrt(2*n*d*log(1 + n*L**2/(d*l)))",
@@ -95,6 +96,8 @@ TRUE = [
 ]
 
 FALSE = [
+    ("norm(x/c + y) >= 0", "vector(x, y, d)"),
+    ("norm(x/norm(x) + y) >= 0", "vector(x, y, d)"),
     ("norm((l*identity() + G)**-1*y, l*identity() + G) <= norm(y)/l", *SHIFTED),
     ("norm(V**-1*x)**2 <= norm(x)**2/l", *FLOOR),
     ("det(identity() + A*B) == det(identity() + A*transpose(B))", "matrix(A, B, d)"),

@@ -7,6 +7,7 @@ from itertools import combinations, product
 
 from ...findings.finding import Trust
 from ...notation.tree import (
+    Call,
     Expr,
     Indexed,
     LinearOperation,
@@ -20,6 +21,7 @@ from ...notation.tree import (
 from ..models.symbols import name_of, names_in
 from . import lemmas
 from .atoms import inner_products
+from .definiteness import Grade
 from .growths import of_growths
 from .knowledge import Scope, is_call
 from .ledger import Ledger, is_linear, joint
@@ -40,7 +42,10 @@ def gather(own: Sequence[Placed], ledger: Ledger) -> Iterator[bool]:
     `own` are the step's terms. Those of the hypotheses are taken at the step's indices.
     """
     translator = ledger.translator
-    others = [each for term in translator.terms if term not in own for each in _beside(*term, own)]
+    stated = (term for term in translator.terms if term not in own)
+    # At another index than the hypothesis has, a coefficient may be undefined.
+    stated = (each for each in stated if not (each[1] and _has_a_function(each[0], translator.shapes)))
+    others = [each for term in stated for each in _beside(*term, own)]
     of_growths(ledger)
     terms = fresh = list(own[:_MOST_TERMS])
     for _ in range(2):
@@ -54,7 +59,7 @@ def gather(own: Sequence[Placed], ledger: Ledger) -> Iterator[bool]:
     if any(source.kind == Trust.LEMMA for source, _ in ledger.facts.values()):
         for term, scope in _taken(own, LinearOperation.DETERMINANT):
             of_means(children(term)[0], scope, ledger)
-        _with_signs(translator.terms, ledger, own)
+        with_signs(translator.terms, ledger, own)
         yield False
     written = inner_products(*translator.atoms.symbols)
     for one, other in combinations(_taken(terms, LinearOperation.DETERMINANT), 2):
@@ -78,17 +83,25 @@ def gather(own: Sequence[Placed], ledger: Ledger) -> Iterator[bool]:
             :_MOST_TERMS
         ]
         terms += fresh
-    _with_signs(translator.terms, ledger, own)
+    with_signs(translator.terms, ledger, own)
     yield True
 
 
-def _with_signs(terms: Iterable[Placed], ledger: Ledger, own: Sequence[Placed]) -> None:
+def with_signs(terms: Iterable[Placed], ledger: Ledger, own: Sequence[Placed]) -> None:
     for term, scope in list(terms):
         if is_linear(term, LinearOperation.DETERMINANT):
             of_signs(children(term)[0], scope, ledger)
         is_wanted = (term, scope) in own or not _has_a_sum_of_matrices(term, ledger.translator.shapes)
         if is_linear(term, LinearOperation.NORM) and is_wanted:
-            ledger.add(lemmas.NORM, scope, NormInHand.of(term, scope).roles)
+            norm = NormInHand.of(term, scope)
+            ledger.add(lemmas.NORM, scope, norm.roles)
+            with ledger.trying(scope):
+                if (
+                    (term, scope) in own
+                    and norm.weight != IDENTITY
+                    and ledger.grade(norm.weight) == Grade.DEFINITE
+                ):
+                    ledger.add(lemmas.POSITIVE, scope, norm.roles, ledger.translator.used)
 
 
 def _taken(terms: Iterable[Placed], operation: LinearOperation) -> list[Placed]:
@@ -110,6 +123,11 @@ def _unfolded(term: Expr, scope: Scope, ledger: Ledger, *, is_first: bool) -> li
             new = [each for each in translator.terms if each not in known]
             found += [each for each in new if not _has_a_sum_of_matrices(each[0], translator.shapes)]
     return found
+
+
+def _has_a_function(term: Expr, shapes: Shapes) -> bool:
+    calls = (node for node in walk(term) if isinstance(node, Call) and shapes.of(node) == Shape.NUMBER)
+    return any(own.function not in ("+", "*", "neg") and names_in(own) for own in calls)
 
 
 def _has_a_sum_of_matrices(term: Expr, shapes: Shapes) -> bool:

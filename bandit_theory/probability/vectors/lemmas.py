@@ -36,6 +36,7 @@ _BOOK = "Lattimore and Szepesvári, Lemma 19.4"
 _POTENTIAL = f"The elliptical potential lemma ({_BOOK})"
 
 NORM = LinearLemma("A norm", "norm(x, V) >= 0")
+POSITIVE = LinearLemma("A norm with a definite weight", "norm(x, V) > 0 or norm(x) == 0")
 SQUARE = LinearLemma("A norm", "norm(x, V)**2 == inner(x, V*x)")
 DUAL = LinearLemma("Cauchy-Schwarz", "Abs(inner(x, y)) <= norm(x, V)*norm(y, V**-1)")
 SCHWARZ = LinearLemma("Cauchy-Schwarz", "Abs(inner(x, V*y)) <= norm(x, V)*norm(y, V)")

@@ -47,7 +47,7 @@ class Naming:
         }
         self.needs: list[Entry] = []
         """The definitions that were written out in the statement."""
-        statement = self._written_out(statement, self.needs)
+        self.unnamed = statement = self._written_out(statement, self.needs)
         found = list(self._sums_in(statement, frozenset()))
         has_a_volume = any(_is_determinant(node) for node in walk(statement))
         needs_growth = has_a_volume or any(bound & set(variables(node)) for node, bound in found)

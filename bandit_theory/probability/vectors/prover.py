@@ -14,6 +14,7 @@ from ...notation.text import to_text
 from ...notation.tree import (
     INTEGERS,
     Aggregate,
+    Binder,
     Call,
     Compound,
     Connective,
@@ -26,6 +27,7 @@ from ...notation.tree import (
     Relation,
     Variable,
     call,
+    children,
     difference,
     number,
     variables,
@@ -39,8 +41,8 @@ from ..models.signature import subscripts_of
 from ..models.symbols import name_of, names_in, terms_of
 from ..outcome import Effort, ProofOutcome
 from .definiteness import Grade
-from .instances import Placed, gather
-from .knowledge import MatrixKnowledge, closed, ranging
+from .instances import Placed, gather, with_signs
+from .knowledge import MatrixKnowledge, Scope, closed, ranging
 from .ledger import Ledger
 from .naming import Naming
 from .selection import choices
@@ -60,7 +62,9 @@ def prove(statement: Expr, context: Context, effort: Effort = Effort.FULL) -> Pr
     if naming.definitions:
         shapes = Shapes([naming.statement, *(entry.content for entry in entries)])
     try:
-        found = _LinearProof(naming.statement, replace(context, entries=entries), shapes).outcome(effort)
+        found = _LinearProof(naming.statement, replace(context, entries=entries), shapes).outcome(
+            naming.unnamed, effort
+        )
     except Untranslatable:
         return ProofOutcome(obstacle=_UNFIT)
     legend = (Step(f"{entry.origin.text}.") for entry in naming.definitions if found.steps)
@@ -89,17 +93,22 @@ class _LinearProof:
             presumed = self.translator.definiteness.presumed
             presumed[weight] = max(grade, presumed.get(weight, grade))
 
-    def outcome(self, effort: Effort) -> ProofOutcome:
+    def outcome(self, unnamed: Expr, effort: Effort) -> ProofOutcome:
+        """`unnamed` is the statement with its matrices written out."""
         translator = self.translator
         goal = self._goal(self.statement)
         needs, own = list(translator.used), list(translator.terms)
+        for entry in (entry for entry in self.context.entries if entry not in self.behind):
+            self._translate(entry)
+        translator.is_trusting = False
+        for coefficient in self._coefficients(unnamed) if self.context.is_complete else ():
+            if (found := self._is_defined(*coefficient)) is None:
+                return ProofOutcome(obstacle=f"No proof was found that {to_text(coefficient[0])} is defined.")
+            needs += found
         if goal == Compound(Connective.AND, ()):
             return self._restated(
                 ProofOutcome((Step("Multiplied out, it is plain."),), "linear algebra"), needs
             )
-        for entry in (entry for entry in self.context.entries if entry not in self.behind):
-            self._translate(entry)
-        translator.is_trusting = False
         for entries, own_effort in self._tries(goal, own, Ledger(translator, self.statement), effort):
             outcome = prover.prove(goal, replace(self.context, entries=entries), own_effort)
             if outcome.steps:
@@ -108,6 +117,36 @@ class _LinearProof:
             obstacle = "No proof was found from the facts on vectors and matrices."
             return ProofOutcome(obstacle=obstacle, is_unfinished=outcome.is_unfinished)
         return self._restated(outcome, [])
+
+    def _coefficients(self, term: Expr, scope: Scope = ()) -> Iterator[Placed]:
+        """The numbers that multiply vectors or matrices and may be undefined, the innermost first."""
+        shapes = self.shapes
+        if not shapes.occur_in(term):
+            return
+        with self.translator.under(scope):
+            inner = (*scope, self.translator.range_of(term)) if isinstance(term, Binder | Over) else scope
+        yield from (found for part in children(term) for found in self._coefficients(part, inner))
+        if isinstance(term, Call) and any(shapes.of(own) != Shape.NUMBER for own in term.args):
+            numbers = [own for own in term.args if shapes.of(own) == Shape.NUMBER]
+            numbers = [call("/", number(1), *numbers)] if term.function == "/" else numbers
+            yield from ((own, scope) for own in numbers if children(own) and exact_value(own) is None)
+
+    def _is_defined(self, coefficient: Expr, scope: Scope) -> list[Entry | Premise] | None:
+        """Shown apart from the step, since a fact about x/c would be taken to say that c is not 0."""
+        translator, ledger = self.translator, Ledger(self.translator, self.statement)
+        terms, translator.terms, translator.used = translator.terms, {}, []
+        with translator.under(scope):
+            goal = closed(translator.scalar(Relation(coefficient, "==", coefficient)), scope)
+        with_signs(translator.terms, ledger, list(translator.terms))
+        translator.terms = terms
+        outcome = prover.prove(
+            goal, replace(self.context, entries=self._with(list(ledger.facts), ledger)), Effort.SECOND
+        )
+        return [*translator.used, *self._behind(outcome)] if outcome.steps else None
+
+    def _behind(self, outcome: ProofOutcome) -> list[Entry | Premise]:
+        behind = self._from_table | self.behind
+        return [source for entry in outcome.used for source in behind[entry]]
 
     def _tries(
         self, goal: Expr, own: Sequence[Placed], ledger: Ledger, effort: Effort
@@ -165,7 +204,7 @@ class _LinearProof:
                     return Compound(Connective.AND, ())
                 return self._by_quadratic_forms(left, right, needed)
             case Relation(left, "==", right) if self.shapes.of(difference(left, right)) != Shape.NUMBER:
-                return self._goal(Compound(Connective.AND, tuple(_coefficients(self._gap(left, right)))))
+                return self._goal(Compound(Connective.AND, tuple(_all_zero(self._gap(left, right)))))
         return translator.scalar(event)
 
     def _by_quadratic_forms(self, left: Expr, right: Expr, needed: Grade) -> Expr:
@@ -249,8 +288,7 @@ class _LinearProof:
 
     def _restated(self, outcome: ProofOutcome, needs: Sequence[Entry | Premise]) -> ProofOutcome:
         """In terms of the context's own entries."""
-        behind = self._from_table | self.behind
-        sources = [*needs, *(source for entry in outcome.used for source in behind[entry])]
+        sources = [*needs, *self._behind(outcome)]
         lemmas = [source for source in sources if isinstance(source, Premise)]
         named = any(lemma.kind == Trust.LEMMA for lemma in lemmas)
         return replace(
@@ -272,7 +310,7 @@ def _weights(statement: Expr) -> Iterator[tuple[Expr, Grade]]:
                 yield weight, Grade.SEMIDEFINITE
 
 
-def _coefficients(gap: WordSum) -> Iterator[Expr]:
+def _all_zero(gap: WordSum) -> Iterator[Expr]:
     """That the coefficient of each product is 0, which makes the whole 0."""
     if any(summand.sums for summand in gap.coefficients):
         raise Untranslatable
