@@ -6,11 +6,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations, product
 
 from ...findings.finding import Trust
+from ...notation.sizes import exact_value
 from ...notation.tree import (
+    Binder,
     Call,
     Expr,
     Indexed,
     LinearOperation,
+    Over,
     Relation,
     children,
     joined,
@@ -28,7 +31,7 @@ from .ledger import Ledger, is_linear, joint
 from .naming import is_opaque
 from .norms import NormInHand, of_a_norm, of_a_product, of_two_norms
 from .recurrences import of_a_recurrence
-from .shapes import Shape, Shapes
+from .shapes import Shape, Shapes, is_norm
 from .volumes import of_a_matrix, of_means, of_signs, of_two_volumes
 from .words import IDENTITY, replaced
 
@@ -44,7 +47,7 @@ def gather(own: Sequence[Placed], ledger: Ledger) -> Iterator[bool]:
     translator = ledger.translator
     stated = (term for term in translator.terms if term not in own)
     # At another index than the hypothesis has, a coefficient may be undefined.
-    stated = (each for each in stated if not (each[1] and _has_a_function(each[0], translator.shapes)))
+    stated = (each for each in stated if not (each[1] and may_be_undefined(each[0], translator.shapes)))
     others = [each for term in stated for each in _beside(*term, own)]
     of_growths(ledger)
     terms = fresh = list(own[:_MOST_TERMS])
@@ -125,9 +128,17 @@ def _unfolded(term: Expr, scope: Scope, ledger: Ledger, *, is_first: bool) -> li
     return found
 
 
-def _has_a_function(term: Expr, shapes: Shapes) -> bool:
-    calls = (node for node in walk(term) if isinstance(node, Call) and shapes.of(node) == Shape.NUMBER)
-    return any(own.function not in ("+", "*", "neg") and names_in(own) for own in calls)
+def may_be_undefined(term: Expr, shapes: Shapes) -> bool:
+    """Whether a number in it is more than a polynomial."""
+    parts = (
+        node
+        for node in walk(term)
+        if isinstance(node, Call | Binder | Over) and shapes.of(node) == Shape.NUMBER
+    )
+    return any(
+        not any(is_call(own, sign) for sign in ("+", "*", "neg")) and exact_value(own) is None
+        for own in parts
+    )
 
 
 def _has_a_sum_of_matrices(term: Expr, shapes: Shapes) -> bool:
@@ -139,7 +150,10 @@ def _of_one(term: Expr, scope: Scope, ledger: Ledger, *, is_brief: bool) -> None
         (of_signs if is_brief else of_a_matrix)(children(term)[0], scope, ledger)
     elif is_linear(term, LinearOperation.NORM):
         of_a_norm(norm := NormInHand.of(term, scope), ledger)
-        ledger.add(lemmas.SQUARE, scope, norm.roles)
+        # The square of a long sum is a double sum, which is slow to compute with.
+        is_long = any(isinstance(node, Binder) for node in walk(norm.vector))
+        if not is_long or any(is_call(node, "**") and is_norm(node.args[0]) for node in walk(ledger.step)):
+            ledger.add(lemmas.SQUARE, scope, norm.roles)
     elif is_call(term, "*") and is_linear(term.args[0], LinearOperation.TRANSPOSE):
         # Multiplied out, a product no longer shows which squares to complete.
         (left,), (*middle, right) = children(term.args[0]), term.args[1:]

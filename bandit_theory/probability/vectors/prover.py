@@ -41,7 +41,7 @@ from ..models.signature import subscripts_of
 from ..models.symbols import name_of, names_in, terms_of
 from ..outcome import Effort, ProofOutcome
 from .definiteness import Grade
-from .instances import Placed, gather, with_signs
+from .instances import Placed, gather, may_be_undefined, with_signs
 from .knowledge import MatrixKnowledge, Scope, closed, ranging
 from .ledger import Ledger
 from .naming import Naming
@@ -129,7 +129,7 @@ class _LinearProof:
         if isinstance(term, Call) and any(shapes.of(own) != Shape.NUMBER for own in term.args):
             numbers = [own for own in term.args if shapes.of(own) == Shape.NUMBER]
             numbers = [call("/", number(1), *numbers)] if term.function == "/" else numbers
-            yield from ((own, scope) for own in numbers if children(own) and exact_value(own) is None)
+            yield from ((own, scope) for own in numbers if may_be_undefined(own, shapes))
 
     def _is_defined(self, coefficient: Expr, scope: Scope) -> list[Entry | Premise] | None:
         """Shown apart from the step, since a fact about x/c would be taken to say that c is not 0."""

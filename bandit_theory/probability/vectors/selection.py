@@ -66,14 +66,18 @@ def _bounded_total(fact: Expr) -> Binder | Over | None:
     """The sum or the product that a fact is about, if it begins with one."""
     while isinstance(fact, Relation) or is_call(fact, "*"):
         fact = children(fact)[0]
-    is_total = isinstance(fact, Binder) or (isinstance(fact, Over) and fact.aggregate == Aggregate.PRODUCT)
+    is_total = isinstance(fact, Binder) or _is_a_product(fact)
     return fact if is_total and isinstance(fact, Binder | Over) else None
 
 
-def _kind(total: Binder | Over) -> tuple[type, frozenset[str]]:
+def _is_a_product(term: Expr) -> bool:
+    return isinstance(term, Over) and term.aggregate == Aggregate.PRODUCT
+
+
+def _kind(total: Binder | Over) -> tuple[bool, frozenset[str]]:
     """Tells the sum of squares from that of their logarithms, or of the norms themselves."""
     calls = (node for node in walk(total.body) if isinstance(node, Call) and node.function in _TELLING)
-    return type(total), frozenset(own.function for own in calls if total.variable in variables(own))
+    return _is_a_product(total), frozenset(own.function for own in calls if total.variable in variables(own))
 
 
 def _unknowns(term: Expr, names: Collection[str], bound: frozenset[str] = frozenset()) -> Iterator[Expr]:
