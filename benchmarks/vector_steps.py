@@ -88,6 +88,11 @@ TRUE = [
     ("semidefinite(V, x*transpose(x))", "norm(x, V**-1) <= 1", *DEFINITE),
     ("norm(x, V) - norm(y, V) <= 2*norm(x - y)", "semidefinite(4*identity(), V)", *DEFINITE),
     ("norm(x/norm(x, V) + y) >= 0", "norm(x) > 0", *DEFINITE),
+    (
+        "2*c*inner(g, x - u) <= norm(x - u)**2 - norm(y - u)**2 + c**2*norm(g)**2",
+        "inner(x - c*g - y, u - y) <= 0",
+        "vector(g, d)",
+    ),
     ("trace(A*V) >= trace(A*W)", "semidefinite(V, W)", "semidefinite(W, 0)", "semidefinite(A, 0)"),
     (
         "Sum(norm(x[t], V[t - 1]**-1), (t, 1, n)) <= sqrt(2*n*d*log(1 + n*L**2/(d*l)))",

@@ -42,10 +42,10 @@ from ..models.symbols import name_of, names_in, terms_of
 from ..outcome import Effort, ProofOutcome
 from .definiteness import Grade
 from .instances import Placed, gather, may_be_undefined, with_signs
-from .knowledge import MatrixKnowledge, Scope, closed, ranging
+from .knowledge import MatrixKnowledge, Scope, closed, is_call, ranging
 from .ledger import Ledger
 from .naming import Naming
-from .selection import choices
+from .selection import choices, equations_and_signs
 from .shapes import Shape, Shapes, is_norm
 from .translator import Translator
 from .words import Untranslatable, WordSum, replaced
@@ -156,6 +156,8 @@ class _LinearProof:
             yield self._with([], ledger), effort
             return
         stated = [goal, *(term for entry in self.behind for term in terms_of(entry.content))]
+        has_a_square = any(is_call(node, "**") and is_norm(node.args[0]) for node in walk(self.statement))
+        has_a_square &= not any(isinstance(node, Binder) for node in walk(self.statement))
         tried: list[tuple[Entry, ...]] = []
         for is_all in gather(own, ledger):
             names = {atom.name for atom in self.translator.atoms.symbols}
@@ -164,7 +166,8 @@ class _LinearProof:
             )
             # The lemmas on growth seldom need an earlier step.
             alone = tuple(entry for entry in few if entry.origin.kind != Trust.STEP)
-            for entries in (few, more, most) if is_all else (alone,):
+            squares = [self._with(equations_and_signs(list(ledger.facts)), ledger)] * has_a_square
+            for entries in (few, *squares, more, most) if is_all else (alone,):
                 if entries not in tried and (effort != Effort.BRIEF or not is_all):
                     tried.append(entries)
                     yield entries, Effort.SECOND

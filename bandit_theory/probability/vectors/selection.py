@@ -58,6 +58,12 @@ def choices(facts: Sequence[Expr], stated: Sequence[Expr], names: Collection[str
         yield kept
 
 
+def equations_and_signs(facts: Sequence[Expr]) -> list[Expr]:
+    """All that is needed to complete a square."""
+    relations = ((fact, own) for fact in facts if isinstance(own := _conclusion(fact), Relation))
+    return [fact for fact, own in relations if own.operator == "==" or own.right == number(0)]
+
+
 def _conclusion(fact: Expr) -> Expr:
     return _conclusion(fact.body) if isinstance(fact, Over) else fact
 
