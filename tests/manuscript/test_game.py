@@ -130,9 +130,10 @@ def test_an_index_that_stands_for_nothing_is_flagged(write, step, is_slip):
     [
         r"\mathbb{P}(\hat\mu_{a,m} \ge \hat\mu_{1,m}) \le \exp(-m (\mu_1 - \mu_a)^2)",
         r"\sum_{t=1}^T \frac{1}{\sqrt{N_{A_t}(t)}} \le 2\sqrt{KT}",
+        r"\sum_{i=1}^r h_i h_i^\top \succeq x x^\top",
     ],
 )
-def test_a_step_is_not_blamed_for_being_sharper_than_a_crude_argument(write, step):
+def test_a_step_is_not_blamed_for_a_reason_that_only_its_author_knows(write, step):
     setting = COUNT.format("up to") + (
         r"Arm $a$ has rewards in $[0,1]$ with mean $\mu_a$. Let $\hat\mu_{a,s}$ be the mean of the first $s$ "
         r"rewards of arm $a$. The learner plays $A_t$. Assume that $\mu_1 > \mu_a$."

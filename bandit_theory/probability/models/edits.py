@@ -24,6 +24,7 @@ from ...notation.tree import (
     Indicator,
     Linear,
     LinearOperation,
+    Member,
     Number,
     Operator,
     Over,
@@ -93,6 +94,11 @@ def edits_of(link: Expr, nearby: Sequence[Expr], slips: Container[Slip] = tuple(
         factors.sort(
             key=lambda part: (part not in own, left[part] == right[part], part in left and part in right)
         )
+    elif isinstance(link, Member):
+        return []  # Some other element is nearly always in the set.
+    elif isinstance(link, Linear):
+        # A square's negative is below every square, so only its constants can be blamed.
+        slips = [slip for slip in (Slip.CONSTANT, Slip.EXPONENT) if slip in slips]
     editor = _Editor(factors if Slip.FACTOR in slips else (), link, nearby)
     found = editor.within(link, frozenset(), is_term=False)
     found = (edit for edit in found if edit.slip in slips and not _is_trivial(edit.result, link))
