@@ -60,4 +60,5 @@ def over_the_weights(reader: Reader, script: Items) -> tuple[Range, Indexed] | N
     if not written or not isinstance(weights, Variable | Indexed) or index.name in variables(weights):
         return None
     reader.presume(f"the mean over {index.name} drawn from {to_text(weights)} as a weighted sum")
-    return with_usual_limits(reader, Range((index,)), Aggregate.SUM), entry_of(weights, index, written)
+    drawn = with_usual_limits(reader, Range((index,)), Aggregate.SUM, is_drawn=True)
+    return drawn, entry_of(weights, index, written)

@@ -144,7 +144,7 @@ def read_range(reader: Reader, below: Items, above: Items, aggregate: Aggregate)
     return with_usual_limits(reader, found, aggregate)
 
 
-def with_usual_limits(reader: Reader, found: Range, aggregate: Aggregate) -> Range:
+def with_usual_limits(reader: Reader, found: Range, aggregate: Aggregate, *, is_drawn: bool = False) -> Range:
     r"""The i of `\sum_i` runs from 1 to k in a paper whose only `\sum_{i=1}` ends at k."""
     limits: list[Expr] = []
     for index in found.indices if reader.lexicon.is_generous else ():
@@ -155,7 +155,8 @@ def with_usual_limits(reader: Reader, found: Range, aggregate: Aggregate) -> Ran
         )
         if not is_counted or any(_places(one, index) for one in found.conditions):
             continue
-        if letter in reader.lexicon.usage.rivalled and _has_a_vector(reader):
+        is_in_doubt = letter in reader.lexicon.usage.rivalled and _has_a_vector(reader)
+        if is_in_doubt or (is_drawn and "d" in ends):  # What is drawn is seldom a coordinate.
             limits.append(Member(index, _INDICES))
         elif len(ends) == 1:
             ((name, last),) = ends.items()
