@@ -20,6 +20,7 @@ ENTRIES = (
     r"Let $\ell_{t,i} \le 1$ and $p_{t,i} \ge 0$ for all $t$ and $i$, and $W_t = \sum_{i=1}^K p_{t,i}$. "
 )
 SAMPLE = r"Let $X_1, \dots, X_n$ be %s random variables with mean $\mu$ and variance $\sigma^2$."
+ESTIMATE = DRAW + "Let $y_i(t) = x_i(t)/p_i(t)$ %s."
 DESIGN = r"Actions lie in $\mathbb{R}^%s$. Let $V_t = \lambda I + \sum_{s=1}^t x_s x_s^\top$."
 
 
@@ -78,6 +79,10 @@ def standing(write, setting, step):
         (DRAW, r"\mathbb{E}[\mu_{A_t}] = \sum_{i=1}^K \mu_i \mathbb{E}[p_{t,i}]", True),
         (r"The noise $\eta_t$ is $1$-sub-Gaussian.", r"\mathbb{E}[e^{\eta_t}] \le e^{1/2}", True),
         (r"Let $Y_t$ be $1$ plus $1$-sub-Gaussian noise.", r"\mathbb{E}[e^{Y_t}] \le e^{1/2}", False),
+        (ESTIMATE % "if $i = A_t$, and $0$ otherwise", r"\sum_{i=1}^K p_i(t) y_i(t) = x_{A_t}(t)", True),
+        (ESTIMATE % "for $i = A_t$ and $y_i(t) = 0$ for the other arms", r"2 y_1(t) = 0", False),
+        ("For each $n$ there is at most one round with $A_t = a$.", r"2 A_5 = 2 a", False),
+        ("Arm $a$ is selected at most $L$ times.", r"2 a \le 2 L", False),
         (ENTRIES, r"2 \langle p_t, \ell_t \rangle \le W_t", False),
     ],
 )

@@ -225,7 +225,9 @@ class Descriptions:
     def _compared(self, subject: Variable | Indexed, words: str) -> Iterator[Relation]:
         """Only a plain range. "R is at most ..." is a result, and no hypothesis."""
         for pattern, sign in _COMPARISONS.items():
-            bound = self._said.term(re.search(rf"^[^§]*(?<!probability )\b(?:{pattern}) {MARK}", words))
+            bound = self._said.term(
+                re.search(rf"^[^§]*(?<!probability )\b(?:{pattern}) {MARK}(?!\d| times)", words)
+            )
             is_input = isinstance(subject, Variable) and re.fullmatch("[a-zKT]|[a-z]{2,}", subject.name)
             if bound and is_input and (isinstance(bound, Variable) or not variables(bound)):
                 yield Relation(subject, sign, bound)

@@ -22,7 +22,7 @@ _SOME_ROUNDS = re.compile(r"\b(first|last|next|every|further|another|remaining|e
 _PLAYS = r"\b(?:draw|sampl|play|choos|chos|select|pick|pull)\w* (?:an? |the )?(?:arm |action |expert )?"
 _DRAWS = re.compile(
     rf"{_PLAYS}{MARK} (?:at random )?(?:from|according to) "
-    rf"(?:the |a )?(?:probability )?(?:distribution )?{MARK}"
+    rf"(?:the |a )?(?:probability |probabilities )?(?:distribution )?{MARK}"
 )
 SOMETIMES = re.compile(r"\b(otherwise|else|with probability|if|unless|when|during)\b")
 _BY_A_RULE = re.compile(r"est\b|least|most|m(ax|in)imi|leader|greed")
@@ -159,7 +159,8 @@ class Game:
             isinstance(law, Indexed)
             and is_weights
             and is_always
-            and arm.indices == law.indices[:1] == (_ROUND,)
+            and arm.indices == (_ROUND,)
+            and _ROUND in law.indices
         ):
             self.draws = {**self.draws, arm.name: stem_of(law)}
 

@@ -32,7 +32,7 @@ _CUES = {
     r"|(rearranging|solving|inverting)(?= *$)|in (the )?case( where| that| of)?",
     Role.SUPPOSITION: r"suppose|assume[sd]?|assumption( that)?(?=[ :]*$)|^case|we require|loss of generality",
     Role.DEFINITION: r"defin(e|es|ed|ing)|denot(e|es|ed|ing)|introduc(e|ing)|notation|shorthand|write(?= *$)"
-    r"|writing(?= *$)|given by|call(ed)?",
+    r"|(writing|updates)(?= *$)|given by|call(ed)?",
     Role.CHOICE: r"choos(e|ing)|chosen|choices?|tak(e|ing)(?! (the )?(expect|sum|union|log|lim|deriv|diff))"
     r"|set(?= *$)|we set|setting(?! *[,:.])|put(ting)?(?= *$)|select(ing)?|pick(ing)?|letting|tun(e|ing)"
     r"|(substitut|plugg?)(e|ing)?( in)?( the value of)?(?= *$)|(minimi|maximi|optimi)[sz]ed|(attained"
@@ -73,7 +73,7 @@ _LEADS_TO_THE_POINT = re.compile(r"\b(then|we have|it holds)\b")
 _LIST_GOES_ON = re.compile(r"[ ,:]*(and |then\b.*|we have\b.*|it holds\b.*)?$")
 _COUNTS_THE_GAME = re.compile(r" (?!and|or|for|of)([a-z-]+ )?(arms|experts|actions)\b")
 _IS_COUNTED = re.compile(
-    r"\b(counts? (the|those)|number of)( (rounds|arms|times|indices|steps))? (§ )?"
+    r"\b(counts? (the|those)|number of|at most (one|two|§))( (round|arm|time|indice|step)s?)? (§ )?"
     r"(with|such that|(in|for|at) which) ([a-z ]*§,? (and )?)*$"
 )
 """What is counted need not hold."""
@@ -192,7 +192,11 @@ def _clause(words: str, formulas: list[Formula]) -> Clause:
         if role in (Role.GLOSS, Role.QUANTIFIER) and formula.is_range and _COUNTS_THE_GAME.match(tail):
             role = Role.HYPOTHESIS
         so_far = FORMULA.join(cued.split(FORMULA)[: len(roles) + 1])
-        if role in (Role.GLOSS, Role.HYPOTHESIS) and formula.links and _IS_COUNTED.search(so_far):
+        if (
+            role in (Role.GLOSS, Role.HYPOTHESIS, Role.QUANTIFIER)
+            and formula.links
+            and _IS_COUNTED.search(so_far)
+        ):
             roles.append((formula, Role.MENTION))
             continue
         if role == Role.GLOSS and _is_drawn(formula, lead, words):

@@ -11,8 +11,10 @@ from ...notation.tree import (
     Expr,
     Indexed,
     Operator,
+    Over,
     Probability,
     Relation,
+    Variable,
     call,
     children,
     joined,
@@ -125,8 +127,7 @@ class _Part(Estimation):
         return None
 
     def _blamed(self, meant: Expr, proof: Derivation) -> NearMiss | None:
-        # The author may know the parts to be independent, and then has a better bound.
-        if self.is_claimed(meant) or WHATEVER_THE_DEPENDENCE in proof.rules():
+        if self.is_claimed(meant) or _is_crude(proof):
             return None
         text = f"{_source(proof)} {self._text(meant)}, but the step has {self._text(self.claimed)}."
         return NearMiss(text, proof) if self._claims_more(meant, proof) else None
@@ -209,6 +210,17 @@ class _Part(Estimation):
 
 def _is_cited(proof: Derivation) -> bool:
     return any(entry.is_cited for entry in proof.entries())
+
+
+def _is_crude(proof: Derivation) -> bool:
+    """The author may know that two parts are independent, or what the counts of all arms add up to."""
+    said = (
+        own for entry in proof.entries() if isinstance(entry.content, Over) for own in walk(entry.content)
+    )
+    caps = (own for own in said if isinstance(own, Relation) and isinstance(own.left, Indexed))
+    has_a_cap = any(own.operator == "<=" and own.right in (Variable("T"), Variable("n")) for own in caps)
+    is_summed = has_a_cap and "a bound on each term" in proof.rules()
+    return is_summed or WHATEVER_THE_DEPENDENCE in proof.rules()
 
 
 def _heads(term: Expr) -> list[str]:
