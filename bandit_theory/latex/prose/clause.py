@@ -131,10 +131,7 @@ class Clause:
 
     @property
     def supposes_in_words(self) -> bool:
-        opening = re.match(
-            r"(\w+,? ){0,4}(suppose|assume|(take|fix) an? (history|outcome) in)\b|case\b", self.words
-        )
-        supposes = opening or self.works_on_an_event
+        supposes = re.match(r"(\w+,? ){0,4}(suppose|assume)\b|case\b", self.words) or self.works_on_an_event
         return bool(supposes) and not any(one.links for one in self.formulas(Role.SUPPOSITION))
 
     @property

@@ -92,7 +92,9 @@ _EXTREME = re.compile(
     r"of §(?P<one>\d+) and §(?P<other>\d+)[ .,;]*$"
 )
 _COLLECTION = re.compile(r"\b(sequence|family|collection|sample) of\b")
-_AFTER_THE_HEAD = re.compile(r"\b(?:with|of|whose|given|having|that|which|in which|when)\b")
+_AFTER_THE_HEAD = re.compile(
+    r"\b(?:with|of|whose|given|having|that|which|in which|when|adapted|relative to|for (?=an? |the ))\b"
+)
 
 
 class Descriptions:

@@ -22,7 +22,7 @@ _CUES = {
     r"|rather than|probability (that|of)|(following|three|two) (\w+ )?(events|conditions)|constraints?"
     r"|subject to|(events?|conditions?)( that| where)?(?=[ :,]*$)|at least one"
     r"|one of the|would|cannot|cases(?=[ :]*$)|(argue|treat|handle) (the )?case"
-    r"|(may|might|can|could) (happen|be) that|possible that|(for|in) which (some|an?|no)",
+    r"|care of|(may|might|can|could) (happen|be) that|possible that|(for|in) which (some|an?|no)",
     Role.EVENT: r"(on|under|given|condition(ed|ally)? on) (the|this) (\w+[ -]){0,2}event( that"
     r"| where)?"
     r"|(^|(?<=, )|(?<=that )|(?<=and )|(?<=thus )|(?<=hence )|(?<=then )|(?<=so )|(?<=fore ))on(?= *$)",
@@ -33,7 +33,8 @@ _CUES = {
     Role.SUPPOSITION: r"suppose|assume[sd]?|assumption( that)?(?=[ :]*$)|^case|we require|loss of generality",
     Role.DEFINITION: r"defin(e|es|ed|ing)|denot(e|es|ed|ing)|introduc(e|ing)|notation|shorthand|write(?= *$)"
     r"|(writing|updates)(?= *$)|given by|call(ed)?",
-    Role.CHOICE: r"choos(e|ing)|chosen|choices?|tak(e|ing)(?! (the )?(expect|sum|union|log|lim|deriv|diff))"
+    Role.CHOICE: r"choos(e|ing)|chosen|choices?|tak(e|ing)(?! care| into)"
+    r"(?! (the )?(expect|sum|union|log|lim|deriv|diff))"
     r"|set(?= *$)|we set|setting(?! *[,:.])|put(ting)?(?= *$)|select(ing)?|pick(ing)?|letting|tun(e|ing)"
     r"|(substitut|plugg?)(e|ing)?( in)?( the value of)?(?= *$)|(minimi|maximi|optimi)[sz]ed|(attained"
     r"|achieved) (at|for|by)",
