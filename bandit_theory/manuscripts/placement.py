@@ -150,7 +150,8 @@ def source_of(scopes: Scopes, formula: Formula, role: Role, clause: Clause, loca
     if is_index and role == Role.HYPOTHESIS and _ONLY_BOUNDS.fullmatch(spelled(formula.items)):
         return Provenance(token, scopes.section.span)
     is_loose = clause.hedge and not formula.is_display and not (role == Role.HYPOTHESIS and formula.is_range)
-    if is_value or is_index or is_loose:
+    names_a_constant = clause.hedge == "for some" and not (clause.claims or clause.formulas(Role.MENTION))
+    if is_value or is_index or (is_loose and not names_a_constant):
         return Provenance(token, scopes.paragraph)
     lasts = role != Role.CHOICE and (formula.is_range or isinstance(name, Indexed) or role == Role.DEFINITION)
     lasts &= letter not in _SCRATCH

@@ -83,6 +83,8 @@ def standing(write, setting, step):
         (ESTIMATE % "for $i = A_t$ and $y_i(t) = 0$ for the other arms", r"2 y_1(t) = 0", False),
         ("For each $n$ there is at most one round with $A_t = a$.", r"2 A_5 = 2 a", False),
         ("Arm $a$ is selected at most $L$ times.", r"2 a \le 2 L", False),
+        (r"Let $X$ be random with $|X| \le b$ for some $b > 0$.", r"\mathbb{E}[X] + b \le 2b", True),
+        (r"Let $X_t$ be random with $X_t \le 1$ for some $t > 0$.", r"\mathbb{E}[X_5] + 1 \le 2", False),
         (ENTRIES, r"2 \langle p_t, \ell_t \rangle \le W_t", False),
     ],
 )

@@ -78,6 +78,7 @@ _IS_COUNTED = re.compile(
     r"(with|such that|(in|for|at) which) ([a-z ]*§,? (and )?)*$"
 )
 """What is counted need not hold."""
+_FOR_SOME = re.compile(r"( holds| almost surely)?,? for some (\w+ ){0,3}")
 _IS_NAMED = re.compile(r" (is the (total )?number|denotes|stands for) ")
 _IMPLIES = re.compile(r" (implies|means|would)\b")
 _ONLY_IF = re.compile(r"( holds)? (if and only if|iff|only (if|when)|is equivalent to)\b")
@@ -171,6 +172,8 @@ def _clause(words: str, formulas: list[Formula]) -> Clause:
         is_listed = role in LOCAL[:2] and not has_claimed and not formula.is_display and has_point_to_come
         if words.startswith("let ") and lead.endswith(" and ") and re.match(r" (be|denote|the|its) ", tail):
             main = role = Role.HYPOTHESIS
+        elif main in SETS_UP[:2] and _FOR_SOME.fullmatch(lead) and not has(formula.items[:1], "aijklnstx"):
+            role = main  # A constant that exists is as good as fixed. An index may depend on the outcome.
         elif not (is_listed and re.fullmatch(r"[ ,]*(and )?", lead) and _LIST_GOES_ON.match(tail)):
             main, role = _advanced(main, role, lead, formula, has_claimed=has_claimed)
         if (
