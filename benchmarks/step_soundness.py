@@ -242,8 +242,9 @@ def judge(seed: int) -> tuple[str, str]:
     outcome = prove(statement, context)
     if not outcome.steps:
         return "not proved", ""
-    texts = {entry.origin.text.partition(" ")[2] for entry in outcome.used}
-    if texts >= {text.partition(" ")[2] for text in _CONTRADICTION}:
+    texts = {entry.origin.text for entry in outcome.used}
+    names = {text.partition(" ")[0] for text in texts}
+    if any(texts >= {text.replace("z", name) for text in _CONTRADICTION} for name in names):
         return "WRONG proof, from a contradiction", outcome.method
     sorts = [
         e for e in context.entries if isinstance(e.content, Declaration) and e.content.sort != Sort.CONSTANT
