@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 
-from ..formulas.items import has, spelled
+from ..formulas.items import descend, has, spelled
 from .clause import EXISTS, LOCAL, SETS_UP, Clause, Role
 from .formula import Formula, defines
 from .sentences import FORMULA, Sentence
@@ -22,7 +23,8 @@ _CUES = {
     r"|rather than|probability (that|of)|(following|three|two) (\w+ )?(events|conditions)|constraints?"
     r"|subject to|(events?|conditions?)( that| where)?(?=[ :,]*$)|at least one"
     r"|one of the|would|cannot|cases(?=[ :]*$)|(argue|treat|handle) (the )?case"
-    r"|care of|(may|might|can|could) (happen|be) that|possible that|(for|in) which (some|an?|no)",
+    r"|care of|except( for)?|(reduces|amounts|boils down) to(?= *$)"
+    r"|(may|might|can|could) (happen|be) that|possible that|(for|in) which (some|an?|no)",
     Role.EVENT: r"(on|under|given|condition(ed|ally)? on) (the|this) (\w+[ -]){0,2}event( that"
     r"| where)?"
     r"|(^|(?<=, )|(?<=that )|(?<=and )|(?<=thus )|(?<=hence )|(?<=then )|(?<=so )|(?<=fore ))on(?= *$)",
@@ -78,6 +80,10 @@ _IS_COUNTED = re.compile(
     r"(with|such that|(in|for|at) which) ([a-z ]*§,? (and )?)*$"
 )
 """What is counted need not hold."""
+_IS_SELECTED = re.compile(
+    r"(?<!§ )\b(terms?|summands?|rounds|arms|actions|indices|times|those|ones)( §)? with $"
+)
+_IS_AWAITED = re.compile(r"\b(first|last) (time|round|index|step|phase) (with|such that) $")
 _FOR_SOME = re.compile(r"( holds| almost surely)?,? for some (\w+ ){0,3}")
 _IS_NAMED = re.compile(r" (is the (total )?number|denotes|stands for) ")
 _IMPLIES = re.compile(r" (implies|means|would)\b")
@@ -205,6 +211,9 @@ def _clause(words: str, formulas: list[Formula]) -> Clause:
         ):
             roles.append((formula, Role.MENTION))
             continue
+        if formula.links and _only_selects(formula, so_far, formulas, main):
+            roles.append((formula, Role.MENTION))
+            continue
         if role == Role.GLOSS and _is_drawn(formula, lead, words):
             role = Role.REASON
         if role == Role.CONDITION and lead == "if " and _IS_NAMED.match(tail):
@@ -225,7 +234,24 @@ def _clause(words: str, formulas: list[Formula]) -> Clause:
         is_cut_short = len(roles) > 1 and bool(roles[-1][0].links)
     if is_cut_short and re.search(r"[,:] *§\.?$", words):
         roles[-1] = (roles[-1][0], Role.CLAIM)
-    return Clause(words, tuple(roles), chance)
+    return Clause(words, tuple(_without_rivals(roles)), chance)
+
+
+def _only_selects(formula: Formula, before: str, formulas: list[Formula], main: Role) -> bool:
+    """As "the terms with j = 0" does, or "the first time with X_t > c" where that time is not t."""
+    if _IS_AWAITED.search(before):
+        names = [one.items[0].text for one in formulas if len(one.items) == 1]
+        return not has(tuple(descend(formula.items)), names)
+    return main not in SETS_UP and not formula.is_display and _IS_SELECTED.search(before) is not None
+
+
+def _without_rivals(roles: list[tuple[Formula, Role]]) -> Iterator[tuple[Formula, Role]]:
+    """Two values for one name are for two cases, which the words tell apart."""
+    named = {
+        one: spelled(one.links[0].left) for one, role in roles if role in SETS_UP and one.names_something
+    }
+    counts = Counter(named.values())
+    return ((one, Role.MENTION if counts[named.get(one, "")] > 1 else role) for one, role in roles)
 
 
 def _is_drawn(gloss: Formula, lead: str, words: str) -> bool:
