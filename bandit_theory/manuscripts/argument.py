@@ -266,7 +266,10 @@ class Argument:
             self._conditions += [
                 fact for fact in conditions if fact.nature == Nature.SUPPOSITION and fact.is_sure
             ]
-            for fact in (fact for fact in conditions if fact.nature == Nature.QUANTIFIER):
+            # "The bound is tight for x = 0" sets nothing up.
+            is_aside = not clause.claims and any(one.names_something for one in clause.formulas(*LOCAL[:3]))
+            is_aside &= not clause.formulas(*SETS_UP)
+            for fact in (fact for fact in conditions if fact.nature == Nature.QUANTIFIER and not is_aside):
                 self.ledger.repeat(fact, self.scopes.paragraph)
 
     def _print(self, sentence: Sentence, shown: Shown) -> None:

@@ -25,7 +25,8 @@ DESIGN = r"Actions lie in $\mathbb{R}^%s$. Let $V_t = \lambda I + \sum_{s=1}^t x
 
 
 def standing(write, setting, step):
-    text = f"{setting}\n\\begin{{proof}} We have \\[ {step}. \\] \\end{{proof}}"
+    setting, _, opening = setting.partition("PROOF ")
+    text = f"{setting}\n\\begin{{proof}} {opening} We have \\[ {step}. \\] \\end{{proof}}"
     last = review(write(text), jobs=1, timeout=3).findings[-1]
     return "flagged" if is_flagged(last) else "proved" if last.verdict == "proved" else "open"
 

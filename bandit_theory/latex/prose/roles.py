@@ -24,6 +24,7 @@ _CUES = {
     r"|subject to|(events?|conditions?)( that| where)?(?=[ :,]*$)|at least one"
     r"|one of the|would|cannot|cases(?=[ :]*$)|(argue|treat|handle) (the )?case"
     r"|care of|except( for)?|(reduces|amounts|boils down) to(?= *$)"
+    r"|(unlikely|chance|risk) that"
     r"|(may|might|can|could) (happen|be) that|possible that|(for|in) which (some|an?|no)",
     Role.EVENT: r"(on|under|given|condition(ed|ally)? on) (the|this) (\w+[ -]){0,2}event( that"
     r"| where)?"
@@ -81,9 +82,9 @@ _IS_COUNTED = re.compile(
 )
 """What is counted need not hold."""
 _IS_SELECTED = re.compile(
-    r"(?<!§ )\b(terms?|summands?|rounds|arms|actions|indices|times|those|ones)( §)? with $"
+    r"(?<!§ )\b((term|summand|round|arm|action|time|step|phase|one)s?|index|indices|those)( §)? "
+    r"(with|where|such that|(in|for|at) which) $"
 )
-_IS_AWAITED = re.compile(r"\b(first|last) (time|round|index|step|phase) (with|such that) $")
 _FOR_SOME = re.compile(r"( holds| almost surely)?,? for some (\w+ ){0,3}")
 _IS_NAMED = re.compile(r" (is the (total )?number|denotes|stands for) ")
 _IMPLIES = re.compile(r" (implies|means|would)\b")
@@ -211,8 +212,8 @@ def _clause(words: str, formulas: list[Formula]) -> Clause:
         ):
             roles.append((formula, Role.MENTION))
             continue
-        if formula.links and _only_selects(formula, so_far, formulas, main):
-            roles.append((formula, Role.MENTION))
+        if role not in LOCAL[:3] and not formula.is_display and _only_selects(formula, so_far, formulas):
+            roles.append((formula, Role.MENTION if main in SETS_UP else Role.CONDITION))
             continue
         if role == Role.GLOSS and _is_drawn(formula, lead, words):
             role = Role.REASON
@@ -237,12 +238,11 @@ def _clause(words: str, formulas: list[Formula]) -> Clause:
     return Clause(words, tuple(_without_rivals(roles)), chance)
 
 
-def _only_selects(formula: Formula, before: str, formulas: list[Formula], main: Role) -> bool:
-    """As "the terms with j = 0" does, or "the first time with X_t > c" where that time is not t."""
-    if _IS_AWAITED.search(before):
-        names = [one.items[0].text for one in formulas if len(one.items) == 1]
-        return not has(tuple(descend(formula.items)), names)
-    return main not in SETS_UP and not formula.is_display and _IS_SELECTED.search(before) is not None
+def _only_selects(formula: Formula, before: str, formulas: list[Formula]) -> bool:
+    """As "the terms with j = 0" does. In "an arm i with Δ_i > 0", the index has been named."""
+    named = {one.items[0].text for one in formulas if one.items and one is not formula}
+    letters = {item.text for item in descend(formula.items)} & set("aijkst")
+    return bool(letters and not letters & named and formula.links and _IS_SELECTED.search(before))
 
 
 def _without_rivals(roles: list[tuple[Formula, Role]]) -> Iterator[tuple[Formula, Role]]:
