@@ -204,7 +204,7 @@ class Descriptions:
             and "martingale" not in head
         ):
             yield Relation(subject, ">=" if "negative" in head else ">", number(0))
-        elif re.search(r"\b(negative|non-?positive)\b", head):
+        elif re.search(r"\b((?<!non-)negative|non-?positive)\b", head):
             yield Relation(subject, "<" if "negative" in head else "<=", number(0))
         elif re.search(r"\breals?\b(?!-)", head):
             yield Member(subject, REALS)

@@ -59,7 +59,9 @@ _NORMAL = re.compile(
     r"(?:standard )?(?:gaussian|normal)"
 )
 """Any other word before it, such as "truncated" or "approximately", may make it another law."""
-_QUALIFIED = re.compile(r"\b(non-?(?!neg|pos|zero|dec|inc)|not |asymptot|approx|nearly|truncat|clipp|log-?n)")
+_QUALIFIED = re.compile(
+    r"\b(non(?!-?(neg|pos|zero|dec|inc))|not |asymptot|approx|nearly|truncat|clipp|log-?n)"
+)
 _DISOWNED = re.compile(r"\b(unlike|without|rather than|instead of|not|no longer)\b")
 _DIVERGENCE = re.compile(r"relative entropy|kullback|\bkl\b")
 _THEIR_MEAN = re.compile(
