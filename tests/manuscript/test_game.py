@@ -133,6 +133,10 @@ def test_an_index_that_stands_for_nothing_is_flagged(write, step, is_slip):
     assert (standing(write, "", step) == "flagged") == is_slip
 
 
+def test_a_dropped_dimension_is_not_excused_by_a_short_horizon(write):
+    assert standing(write, "", r"4d\log\frac{LT}{Ld} \le 4\log\frac{T}{d}") == "flagged"
+
+
 @pytest.mark.parametrize(
     "step",
     [
