@@ -70,7 +70,7 @@ def examined(step: Expr, entries: Sequence[Entry]) -> Examination:
             if seen.test.could_fail and not (seen.test.counterexample and circle is not nested[-1]):
                 return seen
             continue
-        if found is None and not seen.test.models:
+        if found is None and not seen.test.models and not has_chance(step):
             between = with_plain_formulas(step, failures[-1][0].met, circle)
             if len(failures[-1][0].met) < len(between) < len(circle):
                 seen, found = _tried(step, between)

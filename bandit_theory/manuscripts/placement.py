@@ -77,8 +77,8 @@ def role_of(scopes: Scopes, formula: Formula, role: Role, clause: Clause) -> Rol
     ):
         return Role.HYPOTHESIS
     # In a proof, "the summand j = 0" and "the regime n ≤ K" assume nothing.
-    is_spoken_of = role == Role.NONE and scopes.is_in(Kind.PROOF) and re.search("[a-z] $", lead)
-    is_spoken_of = is_spoken_of and not (formula.is_display or clause.claims or _IS_SO.search(lead))
+    is_spoken_of = role == Role.NONE and scopes.is_in(Kind.PROOF) and bool(re.search("[a-z] $", lead))
+    is_spoken_of &= not (formula.is_display or clause.claims or _IS_SO.search(lead))
     if is_spoken_of and not _STATES.search(lead) and (formula.is_range or _is_a_number(formula)):
         return Role.MENTION
     if name and derivative_for(name, scopes.ledger):

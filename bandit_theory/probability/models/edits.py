@@ -265,11 +265,11 @@ def _is_off_by_one(limit: Expr, edit: Edit) -> bool:
 
 
 def _cancels(node: Expr) -> bool:
-    """Whether an edit has wiped out a part, as in δ/δ, 0*x or 0 − δ. Nobody meant to write that."""
+    """Whether an edit has wiped out a part, as in δ/δ, 0*x or δ − δ. Nobody meant to write that."""
     parts = children(node)
     if is_call(node, "/") and parts[1] in {parts[0], *_factors(parts[0])}:
         return True
-    if is_call(node, "+") and parts[0] == number(0) and is_call(parts[1], "neg"):
+    if is_call(node, "+") and is_call(parts[1], "neg") and parts[0] in (number(0), *children(parts[1])):
         return True
     return (is_call(node, "*") or is_call(node, "/")) and number(0) in parts
 
