@@ -152,7 +152,7 @@ class Mender:
         return [edit for _, edit in sorted(ranked, key=itemgetter(0))]
 
     def _flattens(self, edit: Edit, models: Sequence[Assignment]) -> bool:
-        """Whether it holds only as 0 = 0, or by making a side of an inequality the same in every model."""
+        """Whether it holds only as 0 = 0, or by making a side of an inequality 0, or else constant."""
 
         def values_of(side: Expr) -> set[float]:
             values: set[float] = set()
@@ -168,7 +168,8 @@ class Mender:
             if is_equation(edit.result):
                 return all(names_in(new) and values_of(new) == {0} for _, new in pairs)
             changed = [pair for pair in pairs if pair[0] != pair[1] and isinstance(edit.result, Relation)]
-            return any(len(values_of(old)) > 1 >= len(values_of(new)) for old, new in changed)
+            values = ((values_of(old), values_of(new)) for old, new in changed)
+            return any(len(old) > 1 >= len(new) or old != new == {0} for old, new in values)
         return False
 
     def _slacks(self, edit: Edit, models: Sequence[Assignment]) -> list[float]:
