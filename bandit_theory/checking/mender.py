@@ -169,7 +169,7 @@ class Mender:
                 return all(names_in(new) and values_of(new) == {0} for _, new in pairs)
             changed = [pair for pair in pairs if pair[0] != pair[1] and isinstance(edit.result, Relation)]
             values = ((values_of(old), values_of(new)) for old, new in changed)
-            return any(len(old) > 1 >= len(new) or old != new == {0} for old, new in values)
+            return any(len(old) > 1 >= len(new) or (new == {0} and old != {0}) for old, new in values)
         return False
 
     def _slacks(self, edit: Edit, models: Sequence[Assignment]) -> list[float]:

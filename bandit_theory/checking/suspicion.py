@@ -285,7 +285,9 @@ def _usual_hypotheses(step: Expr, theory: Theory, latitude: Latitude) -> Iterato
         few = {*signature.sizes, "K"}
         yield from (_of_every(each, ">=", 5 if each.name in few else 1000) for each in counts)
     pairs = (pair for pair in permutations(counts, 2) if pair[1].name != "K")
-    yield from (Relation(small, "<=", large) for small, large in pairs if small.name + large.name != "Td")
+    yield from (
+        Relation(small, "<=", large) for small, large in pairs if (small.name, large.name) != ("T", "d")
+    )
     # One that is known to lie on one side of 1 would be left with a single value.
     open_ended = [each for each in reals if all(end != 1 for _, end in theory.bounds.get(each.name, ()))]
     yield from (_of_every(symbol, operator, 1) for operator in ("<=", ">=") for symbol in open_ended)

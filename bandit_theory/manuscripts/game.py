@@ -144,8 +144,10 @@ def _draws(terms: Sequence[Expr], game: Game, defined: set[str]) -> Iterator[Con
             continue
         played, arms = Indexed(name, (_ROUND,)), whole_numbers(_ARM, _ONE, game.arms)
         yield _is_an_arm(name, game.arms)
-        for like, past in dict(_pasts(terms, game)).items() if weight else ():
-            assert weight
+        if weight is None:
+            continue
+        pasts = dict(_pasts(terms, game))
+        for like, past in pasts.items():
             known = [one for one in pairs if stem_of(one) in game.settled]
             yield from (Distribution(one, Law.MEASURABLE, (past,)) for one in (weight, *known))
             drawn = Relation(replace(like, event=Relation(played, "==", _ARM)), "==", weight)
@@ -153,7 +155,7 @@ def _draws(terms: Sequence[Expr], game: Game, defined: set[str]) -> Iterator[Con
         plain = (
             one for one in nodes(*terms) if isinstance(one, Expectation) and one == Expectation(one.body)
         )
-        if weight and not any(_pasts(terms, game)) and any(name in symbols_in(one) for one in plain):
+        if not pasts and any(name in symbols_in(one) for one in plain):
             drawn = Relation(Probability(Relation(played, "==", _ARM)), "==", Expectation(weight))
             yield for_all(drawn, ["t", "i"], (Member(_ROUND, INTEGERS), *arms))
 

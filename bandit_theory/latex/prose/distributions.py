@@ -62,6 +62,7 @@ _NORMAL = re.compile(
 _QUALIFIED = re.compile(
     r"\b(non(?!-?(neg|pos|zero|dec|inc))|not |asymptot|approx|nearly|truncat|clipp|log-?n)"
 )
+_ANOTHER_MEAN = re.compile(r"\b(?:empirical|sample|estimated|posterior|prior|conditional|\w+est) mean")
 _DISOWNED = re.compile(r"\b(unlike|without|rather than|instead of|not|no longer)\b")
 _DIVERGENCE = re.compile(r"relative entropy|kullback|\bkl\b")
 _THEIR_MEAN = re.compile(
@@ -171,9 +172,7 @@ def laws_of(said: Phrases, subject: Variable | Indexed, words: str, head: str) -
     is_centred = re.search(r"zero[- ]mean|mean[- ]zero|cent(e?red)", of_itself) is not None
     is_noise = "noise" in head and letter_of(subject) in ("eta", "epsilon", "varepsilon", "xi", "zeta")
     is_centred |= is_noise and "gaussian" in head and not re.search("mean|bias|expect", words)
-    own_words = re.split(r"\b(?:empirical|sample|estimated|posterior|prior|conditional|\w+est) mean", words)[
-        0
-    ]
+    own_words = _ANOTHER_MEAN.split(words)[0]
     mean = number(0) if is_centred else like_subject(said.term(_MEAN.search(own_words)))
     is_conditional = said.is_conditional
     if mean and not is_conditional:

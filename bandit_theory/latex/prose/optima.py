@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from ...notation.ranges import BEST_POINT
 from ...notation.tree import Aggregate, Indexed, Over, Variable, number, variables
 from ...probability.context import Definition
 from ..terms.dots import whole_numbers
@@ -35,4 +36,4 @@ def optimum_in(said: Phrases, game: Game) -> tuple[int, Definition] | None:
         return None
     kind = Aggregate.MIN if found["least"] or found["verb"] == "min" else Aggregate.MAX
     arms = whole_numbers(Variable(letters[0]), number(1), game.arms) if game.arms else ()
-    return position, Definition(best, Indexed("{\\arg #}", (Over(kind, score, letters[0], tuple(arms)),)))
+    return position, Definition(best, Indexed(BEST_POINT, (Over(kind, score, letters[0], tuple(arms)),)))

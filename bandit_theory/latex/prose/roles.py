@@ -180,9 +180,8 @@ def _clause(words: str, formulas: list[Formula]) -> Clause:
         if words.startswith("let ") and lead.endswith(" and ") and re.match(r" (be|denote|the|its) ", tail):
             main = role = Role.HYPOTHESIS
         elif main in SETS_UP[:2] and _FOR_SOME.fullmatch(lead) and not has(formula.items[:1], "aijklnstx"):
-            role = (
-                Role.GLOSS
-            )  # A constant that exists is as good as fixed. An index may depend on the outcome.
+            # A constant that exists is as good as fixed. An index may depend on the outcome.
+            role = Role.GLOSS
         elif not (is_listed and re.fullmatch(r"[ ,]*(and )?", lead) and _LIST_GOES_ON.match(tail)):
             main, role = _advanced(main, role, lead, formula, has_claimed=has_claimed)
         if (

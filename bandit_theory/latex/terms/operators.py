@@ -7,6 +7,7 @@ from functools import partial
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
+from ...notation.ranges import BEST_POINT
 from ...notation.tree import ALWAYS, TOTALS, Aggregate, Call, Expr, Indexed, Over, Piecewise, call, joined
 from ..formulas.items import (
     GAP,
@@ -59,7 +60,7 @@ def read_aggregate(reader: Reader) -> Expr:
         if aggregate != Aggregate.SUM and not is_arg:
             body, outside = _without_last_factors(reader, scope, body, start)
         value = joined("*", [scope.over(aggregate, body), *outside])
-    return Indexed("{\\arg #}", (value,)) if is_arg else value
+    return Indexed(BEST_POINT, (value,)) if is_arg else value
 
 
 def _only_index(reader: Reader) -> Items:
