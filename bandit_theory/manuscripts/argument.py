@@ -14,17 +14,19 @@ from ..latex.directives import Keyword
 from ..latex.formulas.items import has_relation
 from ..latex.pieces import Begin, Break, Declared, Display, Doubted, End, Heading, Kind, Label, Piece, Words
 from ..latex.prose.clause import LOCAL, SETS_UP, Clause, Role
+from ..latex.prose.commitment import commits_to
 from ..latex.prose.formula import Formula
 from ..latex.prose.roles import adds_to, clauses_in, ends_a_case, goes_on, supposes_afresh
 from ..latex.prose.sentences import Sentence, sentences_of
 from ..latex.source.tokens import Token
 from ..latex.steps import labels_of
 from ..latex.terms.lexicon import Lexicon
+from ..probability.context import Definition
 from .chains import Chains, Circumstances
 from .directives import obey
 from .facts import Ledger, Nature, ScopedFact, TextSpan
 from .placement import locates_an_extreme, role_of
-from .premises import declares_an_event
+from .premises import declares_an_event, equation_of
 from .scopes import Scopes
 from .setups import Setups
 
@@ -33,6 +35,7 @@ Shown = dict[Formula, list[Typeset]]
 _NOTHING_TO_PROVE = re.compile(
     r"^\(|nothing to (prove|show)|trivial|we are done|is (clear|obvious)|^(which|and this) "
 )
+_TAKES_ANY = re.compile(r"\b(all|any|every|each|fixed)\b|\bfor an? ")
 _CONSTANTS_VARY = re.compile(
     r"constant.*(\b(line|place|occurrence|appearance)( to |-to-)(\2|another|the next)"
     r"|\b(may|can|might|allowed to) (change|differ|vary|be different)|not necessarily the same)"
@@ -57,6 +60,8 @@ class Argument:
         self._directives: dict[Token, list[ScopedFact]] = {}
         self._conditions: list[ScopedFact] = []
         """Those of the last sentence, which the next may still be under."""
+        self._in_passing: list[ScopedFact] = []
+        """What the clause sets up for itself alone."""
         for is_directive, run in groupby(_printed(sentences_of(pieces)), lambda one: type(one) is Declared):
             for item in sorted(run, key=_is_no_function) if is_directive else run:
                 self._sentence(item) if isinstance(item, Sentence) else self._structure(item)
@@ -136,7 +141,8 @@ class Argument:
                 return Role.CLAIM
             if scopes.is_in(Kind.ASIDE, Kind.ALGORITHM) or locates_an_extreme(scopes, formula, clause):
                 return Role.MENTION
-            if role == Role.CLAIM and clause.defines_an_event and not formula.names_something:
+            is_part_of_an_event = clause.defines_an_event and not formula.names_something
+            if role == Role.CLAIM and (is_part_of_an_event or clause.judges(formula)):
                 return Role.MENTION
             is_next = role == Role.NONE and bool(roles) and clause.lead(formula).strip(" ,") == "and"
             is_restated = role in (Role.MENTION, Role.NONE) and clause.restates(formula)
@@ -202,6 +208,7 @@ class Argument:
         if scopes.argument and (result := scopes.argument.result):
             result.cites += cites if scopes.argument.kind == Kind.PROOF else ()
         self.ledger.close(local)
+        self._let_go(clause)
         self._keep([fact for fact in conditions if fact not in guards], clause)
         return shown
 
@@ -235,7 +242,10 @@ class Argument:
             facts = self._setups.set_up(formula, role, source, around.clause, conditions, guards)
             for label in labels_of(formula.piece) if isinstance(formula.piece, Display) else ():
                 self.labelled[label.name] += facts
-        if role == Role.CHOICE:
+        is_stated = self.scopes.is_in(Kind.THEOREM, Kind.ASSUMPTION, Kind.DEFINITION)
+        if not (is_stated or commits_to(around.clause, formula)):
+            self._in_passing += [one for one in self.ledger.facts[count:] if not one.steps]
+        elif role == Role.CHOICE:
             self.scopes.note_choices(self.ledger.facts[count:])
         return shown
 
@@ -254,6 +264,17 @@ class Argument:
         self._claimed = facts if formula.claims else self._claimed
         return shown
 
+    def _let_go(self, clause: Clause) -> None:
+        """What was set up in passing holds while the argument goes on from it. Later it proves nothing."""
+        is_argued_from = bool(clause.claims or clause.formulas(Role.HYPOTHESIS, Role.SUPPOSITION))
+        for fact in self._in_passing:
+            said = fact.content
+            said = equation_of(said.symbol, said.value) if isinstance(said, Definition) else said
+            self.ledger.hide(fact, fact.span)
+            self.ledger.repeat(replace(fact, content=said), fact.span, is_sure=False)
+            self._conditions += [fact] if fact.is_sure and is_argued_from else []
+        self._in_passing = []
+
     def _keep(self, conditions: Sequence[ScopedFact], clause: Clause) -> None:
         """In a theorem, a clause's conditions are hypotheses of the proof. In a proof they may linger."""
         region = self.scopes.argument
@@ -267,10 +288,9 @@ class Argument:
                 fact for fact in conditions if fact.nature == Nature.SUPPOSITION and fact.is_sure
             ]
             # "The bound is tight for x = 0" sets nothing up.
-            is_aside = not clause.claims and any(one.names_something for one in clause.formulas(*LOCAL[:3]))
-            is_aside &= not clause.formulas(*SETS_UP)
-            for fact in (fact for fact in conditions if fact.nature == Nature.QUANTIFIER and not is_aside):
-                self.ledger.repeat(fact, self.scopes.paragraph)
+            is_sure = bool(clause.claims or clause.formulas(*SETS_UP) or _TAKES_ANY.search(clause.words))
+            for fact in (fact for fact in conditions if fact.nature == Nature.QUANTIFIER):
+                self.ledger.repeat(fact, self.scopes.paragraph, is_sure=is_sure)
 
     def _print(self, sentence: Sentence, shown: Shown) -> None:
         parts = self.scopes.parts(sentence.start)

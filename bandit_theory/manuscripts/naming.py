@@ -78,7 +78,11 @@ class Naming:
             return partial
         is_fixed = isinstance(symbol, Indexed) and set(variables(symbol)).isdisjoint(variables(value))
         if is_fixed and role != Role.DEFINITION and isinstance(value, Variable):
-            local = replace(source, span=self._scopes.paragraph, is_pathwise=True)
+            # "With N_a(t) = n" is about one t, while "with σ_a = σ" is about every a.
+            is_particular = source.is_particular or value.name in (*INDICES, *"mnu")
+            local = replace(
+                source, span=self._scopes.paragraph, is_pathwise=True, is_particular=is_particular
+            )
             return [enter(self._ledger, Relation(symbol, "==", value), local)]
         indices = [Variable(name) for name in index_letters(symbol)]
         in_hand = self._ledger.assumed(indices, self._ledger.now)

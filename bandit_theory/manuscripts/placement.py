@@ -58,11 +58,7 @@ def locates_an_extreme(scopes: Scopes, formula: Formula, clause: Clause) -> bool
         return False
     is_count = name.name in tuple("KNTnt") or scopes.ledger.is_whole(name, scopes.ledger.now)
     is_argument = name.name in tuple("ijkpqxyz") and not clause.claims
-    return is_count or is_argument or _is_a_number(formula)
-
-
-def _is_a_number(formula: Formula) -> bool:
-    return formula.names_something and not any(one.is_letter for one in descend(formula.links[0].right))
+    return is_count or is_argument or formula.gives_a_number
 
 
 def role_of(scopes: Scopes, formula: Formula, role: Role, clause: Clause) -> Role:
@@ -79,7 +75,7 @@ def role_of(scopes: Scopes, formula: Formula, role: Role, clause: Clause) -> Rol
     # In a proof, "the summand j = 0" and "the regime n ≤ K" assume nothing.
     is_spoken_of = role == Role.NONE and scopes.is_in(Kind.PROOF) and bool(re.search("[a-z] $", lead))
     is_spoken_of &= not (formula.is_display or clause.claims or _IS_SO.search(lead))
-    if is_spoken_of and not _STATES.search(lead) and (formula.is_range or _is_a_number(formula)):
+    if is_spoken_of and not _STATES.search(lead) and (formula.is_range or formula.gives_a_number):
         return Role.MENTION
     if name and derivative_for(name, scopes.ledger):
         return Role.CLAIM
@@ -98,7 +94,7 @@ def role_of(scopes: Scopes, formula: Formula, role: Role, clause: Clause) -> Rol
             and any(isinstance(one, Call) for one in name.indices)
         )
         # What holds in one case, or with some probability, says nothing of the other outcomes.
-        is_stated |= clause.restricts_in_words and not formula.is_display and _is_a_number(formula)
+        is_stated |= clause.restricts_in_words and not formula.is_display and formula.gives_a_number
         is_stated |= clause.is_only_likely or (
             (role != Role.NONE or "case" in lead) and _is_in_a_case(scopes)
         )
@@ -136,7 +132,7 @@ def _is_in_a_case(scopes: Scopes) -> bool:
 def source_of(scopes: Scopes, formula: Formula, role: Role, clause: Clause, local: TextSpan) -> Provenance:
     token = formula.piece.start
     in_proof = scopes.argument is not None and scopes.argument.kind != Kind.THEOREM
-    is_value = _is_a_number(formula)
+    is_value = formula.gives_a_number
     name = _name_in(formula, scopes)
     # A first term, such as w_1(a) = 1 or S_0 = 0, is no value picked for an example.
     is_value &= not (isinstance(name, Indexed) and (variables(name) or number(0) in name.indices))
@@ -159,7 +155,8 @@ def source_of(scopes: Scopes, formula: Formula, role: Role, clause: Clause, loca
     if is_value or is_index or (is_loose and not names_a_constant):
         return Provenance(token, scopes.paragraph)
     lasts = role != Role.CHOICE and (formula.is_range or isinstance(name, Indexed) or role == Role.DEFINITION)
-    lasts &= letter not in _SCRATCH
+    if letter in _SCRATCH and not scopes.is_in(Kind.ASSUMPTION):
+        return Provenance(token, scopes.section.case)
     lasts |= scopes.is_in(Kind.ASSUMPTION)
     return Provenance(token, (scopes.setting if lasts else scopes.section).span)
 

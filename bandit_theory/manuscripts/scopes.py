@@ -6,15 +6,17 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from ..findings.finding import Trust
 from ..findings.passages import Paragraph, Passage
 from ..latex.pieces import Begin, Heading, Kind, Piece, Reference, Words
 from ..latex.prose.sentences import CITATION
 from ..latex.source.tokens import Token
 from ..latex.terms.lexicon import Lexicon
-from ..notation.tree import Relation
+from ..notation.tree import Relation, Variable
 from ..probability.context import Unusable
 from .constants import is_estimate
 from .facts import Ledger, Nature, ScopedFact, TextSpan
+from .premises import is_mention
 from .steps import StatedResult
 from .symbols import members, terms_of
 
@@ -39,6 +41,8 @@ class Region:
     result: StatedResult | None = None
     """The one that it states or proves."""
     start: int = 0
+    restated: int = 0
+    """Of a proof, the time by which its theorem's hypotheses are in force again."""
     case: TextSpan = field(init=False)
     has_cases: bool = False
     is_apart: bool = False
@@ -268,6 +272,16 @@ class Scopes:
             is_for_some = not all(ledger.may_hold(fact, claim.time) for claim in result.claims)
             is_one_case = (has_parts or is_for_some) and fact.nature == Nature.SUPPOSITION
             ledger.repeat(fact, region.span, is_sure=is_sure and not is_one_case)
+        region.restated = ledger.now
+
+    def release(self, names: Sequence[Variable], time: int) -> None:
+        """After "now let x be arbitrary", the range that this proof or section gave x may be over."""
+        region = self.section
+        for fact in self.ledger.assumed(names, time):
+            is_own = fact.time >= max(region.start, region.restated) and fact.origin.kind != Trust.DIRECTIVE
+            if is_own and fact.is_sure and Variable(fact.subject) in names and not is_mention(fact.content):
+                self.ledger.hide(fact, fact.span)
+                self.ledger.repeat(fact, fact.span, is_sure=False)
 
 
 def _as_standing(case: ScopedFact) -> ScopedFact:

@@ -84,6 +84,11 @@ class Setups:
             case = self.names.good_event_in(clause.words) or IN_WORDS
             facts.append(enter(self._ledger, case, replace(source, is_pathwise=True)))
         for place, (formula, role) in enumerate(clause.roles):
+            if clause.frees(formula):
+                names = [
+                    one for one in subjects_of(formula.items, self.names.term) if isinstance(one, Variable)
+                ]
+                self._scopes.release(names, self.names.clause_start)
             if within := clause.range_given_by(formula):
                 facts += self.suppose(
                     within, Provenance(formula.piece.start, local, nature=Nature.QUANTIFIER)

@@ -49,6 +49,18 @@ _DENIAL = re.compile(r"\b(not(?!:)|never|cannot|would|might|could|impossible)\b[
 _REJECTION = re.compile(
     r"[^,]{0,30}(,[^,]{0,20})?(contradict|absurd|impossible|is false|does not hold|cannot|fails)"
 )
+_JUDGEMENT = re.compile(
+    r" ((is|are|being) (also |still )?(possible|allowed|permitted|excluded|suboptimal|too|unlikely|rare)"
+    r"|(may|might|can|could) (\w+ )?(fail|happen|occur|hold)|only(?! depends| if| when))\b"
+)
+_NOT_AS_WRITTEN = re.compile(
+    r" (in (expectation|the limit|probability|distribution|law|mean)|on average|up to (?!§|time|round|step)"
+    r"|eventually|asymptotically|approximately|roughly|most of|for (most|all but)|infinitely often)\b"
+)
+_OF_SOME_ARMS = re.compile(
+    r"(\w+,? )?(an?|every|each|any|all|some) (?!fixed|single|such|sub-?optimal)"
+    r"[a-z-]+ (arm|action|expert)s? [a-z]"
+)
 _RESTATES = re.compile(
     r"\b(equivalent(ly| to)|that is|i\.e\.|in other words|which (implies|means)( that)?|rearrang[\w ]*"
     r"|solving for)[ ,:]*$"
@@ -137,7 +149,7 @@ class Clause:
     @property
     def restricts_in_words(self) -> bool:
         """As "Under the good event," and "When arm i is pulled," do, with no formula that says how."""
-        opening = _RESTRICTION.match(self.words)
+        opening = _RESTRICTION.match(self.words) or _OF_SOME_ARMS.match(self.words)
         within = self.roles[: opening[0].count(FORMULA)] if opening else ()
         is_said = any(
             one.links or role == Role.EVENT or self.tail(one).startswith(" holds") for one, role in within
@@ -227,14 +239,25 @@ class Clause:
             return True
         return bool(_DENIAL.search(self.lead(formula)) or _REJECTION.match(self.tail(formula)))
 
+    def frees(self, formula: Formula) -> bool:
+        """As "now let x be arbitrary" and "for general x" do."""
+        is_any = re.search(r"\b(general|arbitrary|(take|consider) any( real)?) $", self.lead(formula))
+        return not formula.links and bool(is_any or re.match(r" be (arbitrary|general)", self.tail(formula)))
+
+    def judges(self, formula: Formula) -> bool:
+        """As "x = 0 is allowed" does, which neither assumes nor claims it."""
+        return not formula.is_display and _JUDGEMENT.match(self.tail(formula)) is not None
+
     def weakens(self, formula: Formula) -> bool:
-        """Whether the words negate it, make it one of two alternatives, or assert it for some index only."""
+        """Whether the words negate or soften it, offer an alternative, or assert it for some index only."""
         lead, tail = self.lead(formula), self.tail(formula)
         later = [one for one, _ in self.roles[[one for one, _ in self.roles].index(formula) + 1 :]]
         is_of_an_index = bool(later) and has(later[0].items[:1], "aijkst")
         return bool(
             re.search(r"\b(not|never) (\w+ ){0,3}$", lead)
             or "vice versa" in self.words
+            or _NOT_AS_WRITTEN.match(tail.removeprefix(" holds"))
+            or _NOT_AS_WRITTEN.fullmatch(f" {lead.strip(' ,')}")
             or re.match(r" ((does|do|need|may|might) not|otherwise|fails?|is (false|not|violated))\b", tail)
             or (re.fullmatch(r",? or (that |if )?", tail) and later[0:1] and later[0].links)
             or (re.match(r"( holds)? for (some|at least one|infinitely many)\b", tail) and is_of_an_index)

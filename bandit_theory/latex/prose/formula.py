@@ -137,6 +137,11 @@ class Formula:
         return bool(self.links) and self.links[0].sign.text == "=" and is_name(self.links[0].left)
 
     @property
+    def gives_a_number(self) -> bool:
+        value = descend(self.links[0].right) if self.names_something else None
+        return value is not None and not any(one.is_letter or one.text == "\\dots" for one in value)
+
+    @property
     def bounds_its_name(self) -> bool:
         """Whether it only names a term and compares it with a number, as `n = a + b > 2` does."""
         if self.is_display or len(self.links) != 2 or self.links[1].sign.text == "=":

@@ -30,10 +30,12 @@ _CUES = {
     r"| where)?"
     r"|(^|(?<=, )|(?<=that )|(?<=and )|(?<=thus )|(?<=hence )|(?<=then )|(?<=so )|(?<=fore ))on(?= *$)",
     Role.QUANTIFIER: r"for (all|any|every|each)|(at|in) (any|each|every)"
-    r"|for(?![a-z ]*contradiction)(?=( an?| \w+){0,3} *$)",
+    r"|for(?![a-z ]*(contradiction|moment))(?=( an?| \w+){0,3} *$)",
     Role.CONDITION: r"if|when|whenever|provided|as (long|soon) as|so long as|once|assuming|given(?! by)"
     r"|(rearranging|solving|inverting)(?= *$)|in (the )?case( where| that| of)?",
-    Role.SUPPOSITION: r"suppose|assume[sd]?|assumption( that)?(?=[ :]*$)|^case|we require|loss of generality",
+    Role.SUPPOSITION: r"suppose|assume[sd]?|assumption( that)?(?=[ :]*$)|^case|we require|loss of generality"
+    r"|(^|(?<=we ))condition on(?= *$)|consider (first |now |next )?the case( where| that| of)?"
+    r"|we (start|begin) with( the (case|range))?(?= *$)",
     Role.DEFINITION: r"defin(e|es|ed|ing)|denot(e|es|ed|ing)|introduc(e|ing)|notation|shorthand|write(?= *$)"
     r"|(writing|updates)(?= *$)|given by|call(ed)?",
     Role.CHOICE: r"choos(e|ing)|chosen|choices?|tak(e|ing)(?! care| into)"
@@ -77,8 +79,8 @@ _LEADS_TO_THE_POINT = re.compile(r"\b(then|we have|it holds)\b")
 _LIST_GOES_ON = re.compile(r"[ ,:]*(and |then\b.*|we have\b.*|it holds\b.*)?$")
 _COUNTS_THE_GAME = re.compile(r" (?!and|or|for|of)([a-z-]+ )?(arms|experts|actions)\b")
 _IS_COUNTED = re.compile(
-    r"\b(counts? (the|those)|number of|at most (one|two|§))( (round|arm|time|indice|step)s?)? (§ )?"
-    r"(with|such that|(in|for|at) which) ([a-z ]*§,? (and )?)*$"
+    r"\b(counts? (the|those)|(number|set|collection) of|at most (one|two|§))( [a-z-]+){0,2} (§ )?"
+    r"(with|such that|satisfying|that [a-z]+|(in|for|at) which) ([a-z ]*§,? (and )?)*$"
 )
 """What is counted need not hold."""
 _IS_SELECTED = re.compile(
@@ -110,7 +112,11 @@ _ALTERNATIVE = re.compile(
     r"|in the (other|second|last|remaining|opposite) case"
     r"|(now|next|finally|instead|second(ly)?),? (we |let us )?(suppose|assume|consider|if|when|turn)"
     r"|(suppose|assume|if|consider) (now|next|instead)|for the (other|second|remaining)|.{0,30}\b(both"
-    r"|either|all|two) cases?)"
+    r"|either|all|two) cases?"
+    r"|[^§]*\b((other|remaining|general|large|larger|second|opposite|complementary) "
+    r"(case|value|range|regime)s?"
+    r"|(settles|concludes|finishes|proves) (this|that|the \w+) case|(outside|beyond) (this|that)"
+    r"|inducti\w+ step|(drop|remov|lift)\w* th\w+ (assumption|restriction)|the case of (large|small))\b)"
 )
 _GOES_ON = re.compile(r"^(then|hence|thus|therefore|so|in (this|that) case|it follows|this|consequently)\b")
 
@@ -205,7 +211,8 @@ def _clause(words: str, formulas: list[Formula]) -> Clause:
             role = Role.HYPOTHESIS
         so_far = FORMULA.join(cued.split(FORMULA)[: len(roles) + 1])
         if (
-            role in (Role.GLOSS, Role.HYPOTHESIS, Role.QUANTIFIER)
+            role in (Role.GLOSS, Role.HYPOTHESIS, Role.DEFINITION, Role.QUANTIFIER)
+            and not formula.is_display
             and formula.links
             and _IS_COUNTED.search(so_far)
         ):
