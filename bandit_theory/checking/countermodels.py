@@ -38,7 +38,7 @@ from .relevance import linked
 
 _LONG_SUMS = ((2, 3), (4, 5, 6), (1, 2), (8, 12), (3, 4), (24,), (2, 3), (60,))
 _MOST_CANDIDATES = 12
-_FEWEST_MODELS = 5
+_FEWEST_MODELS = 12
 _NEVER = Relation(number(1), "<", number(0))
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import PurePath
 
 from ..findings.finding import Finding, Stoppage, Verdict
-from ..findings.passages import Passage, coverage, is_flagged
+from ..findings.passages import Passage, coverage, is_flagged, unproved_beneath
 from .wording import plural
 
 
@@ -42,10 +42,25 @@ def coverage_line(findings: Sequence[Finding]) -> str:
 def conclusion(passage: Passage, found: Mapping[str, Finding]) -> tuple[str, list[Finding]]:
     """Whether a theorem follows, and the statements that it then takes on trust."""
     trusted = passage.taken_on_trust(found)
+    if trusted is None:
+        is_derived = any(one.verdict == Verdict.PROVED for one in passage.stated(found))
+        beneath = unproved_beneath(passage.stated(found), found) if is_derived else []
+        wrong = {one.id: one for one in (*passage.findings(found), *beneath) if is_flagged(one)}
+        is_shaken = is_derived and bool(wrong)
+        return (
+            ("Not established, since this is probably wrong:", [*wrong.values()]) if is_shaken else ("", [])
+        )
     if not trusted:
-        return ("" if trusted is None else "Proved from its hypotheses."), []
+        return "Proved from its hypotheses.", []
     count = "this statement" if len(trusted) == 1 else f"these {len(trusted)} statements"
     return f"Proved, given {count}:", trusted
+
+
+def only_follow(passage: Passage, found: Mapping[str, Finding]) -> set[str]:
+    """The ids of those steps of a theorem's statement that are proved from a proof with gaps."""
+    has_a_flag = any(map(is_flagged, passage.findings(found)))
+    stated = (one for one in passage.stated(found) if one.verdict == Verdict.PROVED)
+    return {one.id for one in stated if has_a_flag or unproved_beneath([one], found)}
 
 
 def short_place(finding: Finding) -> str:

@@ -42,29 +42,17 @@ class Passage:
     def findings(self, found: Mapping[str, Finding]) -> list[Finding]:
         return [found[id] for id in self.steps if id in found]
 
+    def stated(self, found: Mapping[str, Finding]) -> list[Finding]:
+        """The steps of its statement, if it is a result."""
+        return [found[id] for id in _ids(self.text) if id in found and self.is_result]
+
     def taken_on_trust(self, found: Mapping[str, Finding]) -> list[Finding] | None:
         """The unproved steps that the result follows from. None unless its statement was derived."""
-        own = self.findings(found)
-        stated = [found[id] for id in _ids(self.text) if id in found]
-        if not self.is_result or not stated or any(one.verdict != Verdict.PROVED for one in stated):
+        stated = self.stated(found)
+        if not stated or any(one.verdict != Verdict.PROVED for one in stated):
             return None
-        needed: dict[str, Finding] = {}
-        waiting = stated
-        while waiting:
-            used = [
-                premise for premise in waiting.pop().rests_on if premise.kind in (Trust.STEP, Trust.LEMMA)
-            ]
-            new = {
-                one.id: one for premise in used for one in _claiming(premise, found) if one.id not in needed
-            }
-            needed |= new
-            waiting += [one for one in new.values() if one.verdict == Verdict.PROVED]
-        unproved = [one for one in needed.values() if one.verdict != Verdict.PROVED]
-        return (
-            None
-            if any(map(is_flagged, (*own, *unproved)))
-            else sorted(unproved, key=lambda one: one.line or 0)
-        )
+        unproved = unproved_beneath(stated, found)
+        return None if any(map(is_flagged, (*self.findings(found), *unproved))) else unproved
 
 
 @dataclass(frozen=True)
@@ -81,6 +69,19 @@ class ReviewedText:
             if passage.is_result and own
         ]
         return {"coverage": coverage(found.values()), "results": results}
+
+
+def unproved_beneath(steps: Iterable[Finding], found: Mapping[str, Finding]) -> list[Finding]:
+    """The steps and lemmas that these rest on, however indirectly, and that are not proved."""
+    needed: dict[str, Finding] = {}
+    waiting = list(steps)
+    while waiting:
+        used = [premise for premise in waiting.pop().rests_on if premise.kind in (Trust.STEP, Trust.LEMMA)]
+        new = {one.id: one for premise in used for one in _claiming(premise, found) if one.id not in needed}
+        needed |= new
+        waiting += [one for one in new.values() if one.verdict == Verdict.PROVED]
+    unproved = (one for one in needed.values() if one.verdict != Verdict.PROVED)
+    return sorted(unproved, key=lambda one: one.line or 0)
 
 
 def _claiming(premise: Premise, found: Mapping[str, Finding]) -> list[Finding]:

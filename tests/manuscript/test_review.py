@@ -141,7 +141,10 @@ def test_the_example_has_its_one_slip_in_the_terminal_and_in_the_report(cli):
     assert result.out.splitlines()[-1] == "5 of 7 steps proved, 1 suspect, 1 not checked"
     page = Path("bandit-theory-report", "report.html").read_text(encoding="utf-8")
     assert "By a union bound" in page
-    assert page.count('<details class="step proved') == 5
+    assert page.count('<details class="step proved') == 4
+    # The statement follows from a step that is wrong, and so is not shown as proved.
+    assert page.count('<details class="step conditional') == 1
+    assert "Not established, since this is probably wrong" in page
 
 
 @pytest.mark.parametrize(
