@@ -97,6 +97,16 @@ def plainer(
     return other if other and len(other.doubts) <= len(found.doubts) else found
 
 
+def _bites(link: Expr) -> Expr | None:
+    """A bound on a probability tests nothing where it lies outside (0, 1)."""
+    match link:
+        case Relation(Probability(), "<=" | "<", cap) | Relation(cap, ">=" | ">", Probability()):
+            return None if isinstance(cap, Probability) else Relation(cap, "<", number(1))
+        case Relation(Probability(), ">=" | ">", floor) | Relation(floor, "<=" | "<", Probability()):
+            return Relation(floor, ">", number(0))
+    return None
+
+
 def could_fail(search: ModelSearch, step: Expr) -> bool:
     """Whether, over enough models, each premise was met and each side with a symbol in it took two values."""
     if len(search.models) < _FEWEST_MODELS or _is_endless(step) or search.theory.is_narrow:
@@ -116,7 +126,7 @@ def could_fail(search: ModelSearch, step: Expr) -> bool:
     met = 0
 
     def observe() -> bool:
-        if not all(model.holds(premise, {}) for premise in premises):
+        if not all(model.holds(premise, {}) for premise in (*premises, *filter(None, map(_bites, links)))):
             return False
         for place, values in seen.items():
             values.add(model.value(sides[place], {}))

@@ -193,7 +193,10 @@ class Argument:
             if role == Role.CLAIM and place >= amid.stop > 0
         }
         described = setups.describe(clause, local, set(range(len(clause.roles))) - concluded)
-        if clause.supposes_in_words and all(declares_an_event(fact.content) for fact in described):
+        is_all_in_words = clause.supposes_in_words and all(
+            declares_an_event(one.content) for one in described
+        )
+        if is_all_in_words or clause.supposes_neither:
             setups.suppose_in_words(clause, sentence.start)
         around = self._with_reasons(around, shown)
         for place, (formula, role) in enumerate(clause.roles):

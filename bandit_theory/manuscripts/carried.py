@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from ..findings.finding import Trust
 from ..notation.names import letter_of
+from ..notation.ranges import BEST_POINT
 from ..notation.tree import (
     INTEGERS,
     Aggregate,
@@ -59,11 +60,13 @@ class Carried:
 def of_an_optimum(content: Content) -> Expr | None:
     """What `a = arg max f` says: a is in the range, and f is nowhere greater. It may not be unique."""
     match content:
+        case Over(Aggregate.FOR_ALL, body) if said := of_an_optimum(body):
+            return replace(content, body=said)
         case (
-            Definition(best, Indexed("{\\arg #}", (Over() as over,)))
-            | Relation(best, "==", Indexed("{\\arg #}", (Over() as over,)))
-            | Member(best, Indexed("{\\arg #}", (Over() as over,)))
-        ) if over.variable not in variables(best):
+            Definition(best, Indexed(name, (Over() as over,)))
+            | Relation(best, "==", Indexed(name, (Over() as over,)))
+            | Member(best, Indexed(name, (Over() as over,)))
+        ) if name == BEST_POINT and over.variable not in variables(best):
             value, *within = (substitute(one, {over.variable: best}) for one in (over.body, *over.conditions))
             is_best = Relation(over.body, "<=" if over.aggregate == Aggregate.MAX else ">=", value)
             said = conjunction([*within, replace(over, aggregate=Aggregate.FOR_ALL, body=is_best)])

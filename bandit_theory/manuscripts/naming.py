@@ -33,7 +33,16 @@ from .facts import Nature, ScopedFact
 from .hypotheses import read_prose, term_in
 from .late_starts import floor_of
 from .placement import INDICES
-from .premises import Provenance, define, enter, equation_of, is_definable, is_event, is_mention
+from .premises import (
+    Provenance,
+    declares_an_event,
+    define,
+    enter,
+    equation_of,
+    is_definable,
+    is_event,
+    is_mention,
+)
 from .scopes import Scopes
 from .symbols import (
     Symbol,
@@ -158,6 +167,8 @@ class Naming:
         event = self.quantified(whole, ranges, kind, counts=True)
         if event is None or (is_some and not ranges):
             return False
+        # A new name for an event means nothing outside its range, so the range may be left out.
+        self.clause_start = self._ledger.now
         self.define(name, event, Role.DEFINITION, Provenance(first.piece.start, self._scopes.setting.span))
         return True
 
@@ -210,6 +221,13 @@ class Naming:
             rf"\b(under|on|assum\w+|suppose)( that)? the {_GOOD}{_FROM_NOW}([,.:]| we|$)", words
         )
         return terms_of(event.content)[0] if event and holds and event.holds(self._ledger.now) else None
+
+    def last_events(self, count: int) -> list[Expr | None]:
+        """The symbols of those that this proof named last. Empty if it named fewer."""
+        own = [one for one in self._ledger.facts if one.time > self._scopes.section.start]
+        named = [one.content.symbol for one in own if declares_an_event(one.content)]  # type: ignore[union-attr]
+        events: list[Expr | None] = list(dict.fromkeys(named))
+        return events[-count:] if len(events) >= count else []
 
     def name_terms(self, formula: Formula) -> None:
         """A brace under a term may give it a name."""

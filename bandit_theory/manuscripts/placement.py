@@ -44,6 +44,7 @@ _IN_PASSING = re.compile(r"example|instance|intuit|illustrat|moment|\b(now|case|
 _DRAWS = re.compile(
     r"®|\b(then|thus|hence|so|therefore|have|get|obtain|follows|note|impl|giv|yield|show|sinc)"
 )
+_NAMES_A_SIZE = re.compile(r"the (\w+ )?(budget|horizon|dimension|number of \w+) is ")
 _DEFINES = re.compile(r"\b(is|are|as|by|be)[ :]*$")
 _AN_EXTREME = re.compile(
     r"\b(m(in|ax)im(um|al|i[sz]e[dr])|optim(um|i[sz]ed)|attain\w*|achieved|smallest|largest|equality)\b"
@@ -111,6 +112,9 @@ def role_of(scopes: Scopes, formula: Formula, role: Role, clause: Clause) -> Rol
         return Role.HYPOTHESIS if role == Role.NONE else Role.GLOSS
     if formula.places_something and not formula.is_display and follows_a_noun:
         return Role.GLOSS
+    is_of_a_letter = bool(formula.links) and len(formula.links[0].left) == 1 and not formula.is_display
+    if role == Role.NONE and scopes.argument is None and is_of_a_letter and _NAMES_A_SIZE.fullmatch(lead):
+        return Role.HYPOTHESIS
     if role == Role.NONE:
         is_claimed = (scopes.argument and _STATES.search(lead)) or re.fullmatch("by [^,]*, ", lead)
         return Role.CLAIM if is_claimed else Role.MENTION

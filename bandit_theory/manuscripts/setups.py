@@ -28,6 +28,7 @@ from ..notation.tree import (
     variables,
 )
 from ..probability.context import Content, Declaration, Definition, Unusable
+from .carried import of_an_optimum
 from .constants import looks_random
 from .derivatives import is_formula_in
 from .facts import Nature, ScopedFact, TextSpan
@@ -103,15 +104,13 @@ class Setups:
             source = Provenance(formula.piece.start, local, nature=nature, is_sure=is_sure)
             if role == Role.QUANTIFIER and re.search(r"\b(all|any|every|each)\b", clause.lead(formula)):
                 self._free_again(formula.items, local)
-            if formula.links and clause.weakens(formula):
+            is_outside = role == Role.EVENT and clause.complements(formula)
+            if formula.links and (clause.weakens(formula) or is_outside):
                 facts.append(
                     enter(self._ledger, unusable(formula.items), source, text=spelled(formula.items))
                 )
             elif role == Role.EVENT and not has_relation(formula.items):
-                event = self.names.term(formula.items)
-                facts.append(
-                    enter(self._ledger, event or unusable(formula.items), replace(source, is_pathwise=True))
-                )
+                facts.append(self._on_the_event(formula, clause, source))
             elif has_relation(formula.items):
                 ranges = clause.ranges_after(formula) if role != Role.QUANTIFIER else []
                 facts += (supposed := self.suppose(formula.items, source, self._fixed(clause), ranges))
@@ -122,13 +121,15 @@ class Setups:
             elif role == Role.CONDITION and re.match(
                 r" (holds|occurs|happens|is true)", clause.tail(formula)
             ):
-                event = self.names.term(formula.items)
-                facts.append(
-                    enter(self._ledger, event or unusable(formula.items), replace(source, is_pathwise=True))
-                )
+                facts.append(self._on_the_event(formula, clause, source))
             facts += self._narrowed(formula, clause, source) if role == Role.QUANTIFIER else ()
         self._last_case = [one for one in facts if one.nature == Nature.SUPPOSITION]
         return facts
+
+    def _on_the_event(self, formula: Formula, clause: Clause, source: Provenance) -> ScopedFact:
+        event = self.names.term(formula.items)
+        event = Compound(Connective.NOT, (event,)) if event and clause.complements(formula) else event
+        return enter(self._ledger, event or unusable(formula.items), replace(source, is_pathwise=True))
 
     def _otherwise(self, near: Token, span: TextSpan) -> ScopedFact:
         """The opposite of the last clause's condition, if it had one that was read."""
@@ -280,7 +281,8 @@ class Setups:
             return
         named = clause.formulas(Role.EVENT) or [one for one, role in clause.roles if role != Role.CLAIM]
         events = [self.names.term(formula.items) for formula in named]
-        is_negated = re.search(r"\b(neither|not|fails?)\b", words)
+        events = self.names.last_events(2) if clause.supposes_neither else events
+        is_negated = re.search(r"\b(neither|not|fails?|outside|off|complement)\b", words)
         is_each = "neither" in words or len(events) == 1 or not (is_negated or " or " in words)
         if not (events and is_each and (_HAPPENS.search(words) or clause.works_on_an_event)):
             if kind == Kind.PROOF:
@@ -317,7 +319,12 @@ class Setups:
                 local if is_local else (scopes.setting if is_notation(said, subject) else scopes.section).span
             )
             if isinstance(said, Definition):
-                facts += define(self._ledger, said.symbol, said.value, Provenance(formula.piece.start, span))
+                source = Provenance(formula.piece.start, span)
+                if of_an_optimum(said):  # It may be for the rounds t > K only.
+                    source = replace(source, span=scopes.setting.span) if is_local else source
+                    facts += self.names.define(said.symbol, said.value, Role.DEFINITION, source)
+                else:
+                    facts += define(self._ledger, said.symbol, said.value, source)
                 continue
             general = said if not is_statement(said) else _at_every_index(said)
             facts.append(enter(self._ledger, general, Provenance(formula.piece.start, span), subject=subject))

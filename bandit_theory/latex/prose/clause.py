@@ -61,6 +61,9 @@ _OF_SOME_ARMS = re.compile(
     r"(\w+,? )?(an?|every|each|any|all|some) (?!fixed|single|such|sub-?optimal)"
     r"[a-z-]+ (arm|action|expert)s? [a-z]"
 )
+_NEITHER = re.compile(
+    r"(\w+,? )?(suppose|assume)( that)? neither( of th\w+( two)?( events)?| event)? (occurs|holds|happens)"
+)
 _RESTATES = re.compile(
     r"\b(equivalent(ly| to)|that is|i\.e\.|in other words|which (implies|means)( that)?|rearrang[\w ]*"
     r"|solving for)[ ,:]*$"
@@ -70,7 +73,7 @@ _NAMES_AN_EVENT = re.compile(
     r"|(define|introduce|consider) the (\w+ )?event §(:| as| by| to be)?( the event| it holds)?)"
     r"( (that|where|(in|on|under) which))?([ ,:.]|\b(for|all|any|every|each|and|arms?|rounds?|times?|phases?"
     r"|some|there (is|exists?)|an?|such that|with|we have|holds?|simultaneously|both)\b|§)*§"
-    r"( holds?)?( simultaneously)?[ .]*"
+    r"( holds?)?( simultaneously)?([ .,]| and)*"
 )
 _DEFINES_AN_EVENT = re.compile(
     r"[a-z, ]*\b(define|denote|let)\b[^,]*\bevent\b(?!.*\b(then|so|we have|probability|hence)\b)"
@@ -145,6 +148,11 @@ class Clause:
     def supposes_in_words(self) -> bool:
         supposes = re.match(r"(\w+,? ){0,4}(suppose|assume)\b|case\b", self.words) or self.works_on_an_event
         return bool(supposes) and not any(one.links for one in self.formulas(Role.SUPPOSITION))
+
+    @property
+    def supposes_neither(self) -> bool:
+        """Of the two events that were named last."""
+        return _NEITHER.match(self.words) is not None
 
     @property
     def restricts_in_words(self) -> bool:
@@ -238,6 +246,10 @@ class Clause:
         if re.search(r"probability (at most|less than)", self.words):
             return True
         return bool(_DENIAL.search(self.lead(formula)) or _REJECTION.match(self.tail(formula)))
+
+    def complements(self, formula: Formula) -> bool:
+        """As "outside F" does."""
+        return re.search(r"\b(outside|off|complement)\b", self.lead(formula)) is not None
 
     def frees(self, formula: Formula) -> bool:
         """As "now let x be arbitrary" and "for general x" do."""

@@ -24,6 +24,7 @@ from ...notation.tree import (
 from ...probability.context import Declaration, Definition, Distribution, Law, Sort
 from ..formulas.items import Items, split
 from .distributions import Rewards, binary_divergence, centred_law, laws_of, sample_mean
+from .game import SOMETIMES
 from .optima import optimum_in
 from .phrases import MARK, Phrases, Said
 from .subjects import Read, subjects_of
@@ -55,7 +56,7 @@ _END = re.compile(
     r"|(?<!mean )(?<!means )(?<!proxy )(?<!arm )(?<!action )(?<!expert )§\d+ (be|is|are|denote|its)\b"
 )
 _IS_AN_ATTRIBUTE = re.compile(r"\b(with|and|of) (\w+ )?(means?|prox(y|ies)|variances?) $")
-_OWNER = r" (?:of|from) (?:the |each |every )?(?:arm|action|expert|machine) "
+_OWNER = r" (?:of|from) (?:the |each |every )?(?:arm|action|expert) "
 """In "the rewards X of arm i are independent", the words are about X."""
 _NAMED_AFTERWARDS = re.compile(
     r"^(the .*) (?:is|will be) (?:denoted|written)(?: by| as)? $|denote (the .*) by $"
@@ -78,6 +79,10 @@ _COUNT = re.compile(
     r"(number of( its)?|^ *counts? the) (pulls|times|plays|draws|selections|samples|observations|visits)"
 )
 _PICKED = re.compile(r"\badversary (\w+ )?(picks|fixes|chooses|selects|sets|assigns) (\w+ ){0,3}$")
+_FROM_A_SET = re.compile(
+    rf"\b(?:learner|player|algorithm|agent|we) (?:pick|choose|select|play)s? "
+    rf"(?:an? (?:action|arm|point) )?{MARK} (?:from|in) (?:an?|the) (?:[a-z]+ ){{0,2}}set {MARK}"
+)
 _AFTER_THE_DRAW = re.compile(r"\b(after|having|then|knowing|(adversary|who|it) (sees|observes|knows))\b")
 _IS_A_DISTRIBUTION = re.compile(
     r"\b(plays|uses|from|forms|computes|maintains) (the|a) (probability )?distribution $"
@@ -111,6 +116,7 @@ class Descriptions:
             return
         self._rewards.note(self._said)
         yield from filter(None, [optimum_in(self._said, self._rewards.game)])
+        yield from self._picked_from_a_set()
         for mark in re.finditer(MARK, self._said.words):
             position = int(mark[1])
             before, after = self._said.words[: mark.start()], self._said.words[mark.end() :]
@@ -139,6 +145,13 @@ class Descriptions:
             ):
                 for said in self._of(subject, words, has_a_law=not _IS_A_LABEL.search(before)):
                     yield position, said
+
+    def _picked_from_a_set(self) -> Iterator[tuple[int, Said]]:
+        found = _FROM_A_SET.search(self._said.words)
+        places = map(int, found.groups()) if found and not SOMETIMES.search(self._said.words) else ()
+        match [self._said.subject(self._said.formulas[place]) for place in places]:
+            case [Indexed() as action, Variable() | Indexed() as actions] if found:
+                yield int(found[1]), Member(action, actions)
 
     def _led_to(self, position: int, before: str) -> Iterator[Said]:
         """What the words before a formula make of it: an adversary's choice, or a distribution."""

@@ -4,36 +4,75 @@ from __future__ import annotations
 
 import re
 
+from ...notation.names import letter_of
 from ...notation.ranges import BEST_POINT
-from ...notation.tree import Aggregate, Indexed, Over, Variable, number, variables
+from ...notation.tree import (
+    Aggregate,
+    Expr,
+    Indexed,
+    Member,
+    Number,
+    Over,
+    Variable,
+    number,
+    substitute,
+    variables,
+)
 from ...probability.context import Definition
+from ..formulas.items import has, spelled, split
 from ..terms.dots import whole_numbers
 from .game import SOMETIMES, Game
 from .phrases import Phrases
 
-_AN_ARM = r"(?:the|an) (?:arm|action|expert)"
+_AN_ARM = r"(?:the|an?|any) (?:arm|action|expert|index|point|vector)"
+_WHICH = (
+    rf"(?:\b(?:play|pull|select|choose|pick|recommend|output|return)s? (?:{_AN_ARM} )?§(?P<played>\d+)"
+    rf"|§(?P<named>\d+) (?:be|is|denotes?) (?:{_AN_ARM}|one)|\blet §(?P<let>\d+)(?= m(?:ax|in)imi))"
+)
 _IS_BEST = re.compile(
-    rf"(?:\b(?:play|pull|select|choose|pick|recommend|output|return)s? {_AN_ARM} §(?P<played>\d+)"
-    rf"|§(?P<named>\d+) (?:be|is|denotes?) {_AN_ARM}) "
-    r"(?:(?:that|which) (?P<verb>m(?:ax|in))imi[sz]es(?: the)?"
-    r"|with the (?:larg|high|great|(?P<least>small|low|lea))e?st)"
-    rf"(?: (?!(?:of|in|after|from|over) )[a-z-]+){{0,3}} §(?P<score>\d+)"
-    r"(?:[.;]|,? (?:where|breaking ties|with ties)|,? *$)"
+    rf"(?:among the (?:arms|actions) §(?P<among>\d+), (?:let )?)?(?:{_WHICH} "
+    r"(?:(?:that |which |(?:so as )?to )?(?P<verb>m(?:ax|in))imi[sz](?:es?|ing)(?: the)?"
+    r"|(?:with|of) (?:the )?(?:larg|high|great|(?P<least>small|low|lea))e?st)"
+    r"|§(?P<noun>\d+) (?:be|is|denotes?) (?:an?|the|any) (?P<er>m(?:ax|in))imi[sz]er of)"
+    rf"(?: (?!(?:of|in|after|from|over) )[a-z-]+){{0,3}} §(?P<score>\d+)(?: (?:over|among) §(?P<over>\d+))?"
+    r"(?:[.;]|,? (?:where|breaking ties|with ties|ties)|, and |,? *$)"
 )
 
 
 def optimum_in(said: Phrases, game: Game) -> tuple[int, Definition] | None:
     """With the position of the arm's formula. Further words, such as "among the active", may narrow it."""
     found = _IS_BEST.search(said.words)
-    if not found or SOMETIMES.search(said.words) or re.search(r"\b(among|active|remaining)\b", said.words):
+    if not found or SOMETIMES.search(said.words):
         return None
-    position = int(found["played"] or found["named"])
+    if re.search(r"\b(among|active|remaining|other)\b", said.words.replace(found[0], "")):
+        return None
+    position = int(found["played"] or found["named"] or found["let"] or found["noun"])
     best, score = (said.subject(said.formulas[at]) for at in (position, int(found["score"])))
     if not isinstance(best, Variable | Indexed) or score is None:
         return None
-    letters = [name for name in variables(score) if name in tuple("aijk") and name not in variables(best)]
-    if len(letters) != 1:
+    if isinstance(best, Variable) and best.name in variables(score):  # "Let j minimise f(j)."
+        score = substitute(score, {best.name: (arm := Variable(f"{best.name}_prime"))})
+    else:
+        letters = set(variables(score)) & {*"aijk", letter_of(best)} - set(variables(best))
+        if len(letters) != 1:
+            return None
+        arm = Variable(letters.pop())
+    within = _range_of(arm, said, found["among"] or found["over"], game)
+    kind = Aggregate.MIN if found["least"] or "min" in (found["verb"], found["er"]) else Aggregate.MAX
+    if within is None:
         return None
-    kind = Aggregate.MIN if found["least"] or found["verb"] == "min" else Aggregate.MAX
-    arms = whole_numbers(Variable(letters[0]), number(1), game.arms) if game.arms else ()
-    return position, Definition(best, Indexed(BEST_POINT, (Over(kind, score, letters[0], tuple(arms)),)))
+    return position, Definition(best, Indexed(BEST_POINT, (Over(kind, score, arm.name, within),)))
+
+
+def _range_of(arm: Variable, said: Phrases, place: str | None, game: Game) -> tuple[Expr, ...] | None:
+    """From a set, or a list such as 2, ..., k. With neither, it is the arms."""
+    if place is None:
+        is_an_index = arm.name[0] in "aijk"
+        return (tuple(whole_numbers(arm, number(1), game.arms)) if game.arms else ()) if is_an_index else None
+    items = said.formulas[int(place)]
+    match [said.read(piece) if spelled(piece) != "\\dots" else None for piece in split(items, (",",))]:
+        case [Number() as first, None, Variable() as last] if has(items, ("\\dots",)):
+            return tuple(whole_numbers(arm, first, last))
+        case [Variable() | Indexed() as collection] if letter_of(collection).isupper():
+            return (Member(arm, collection),)
+    return None

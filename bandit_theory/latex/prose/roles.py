@@ -18,17 +18,18 @@ _CUES = {
     r"|us|we then) "
     r"(now |first |next )?(show|prove|establish)|we (claim|prove|show)|^to (show|prove|see|establish)"
     r"|we (want|need)|(must|have to|should) (show|prove|check|verify)",
-    Role.MENTION: r"only (if|when)|if and only if|iff|equivalent(ly)?|whether|either|neither|or|until|unless"
-    r"|solves?|solving(?! *$)|solutions?|means that|there (exists?|is an?|is some)|for some|instead of"
-    r"|rather than|probability (that|of)|(following|three|two) (\w+ )?(events|conditions)|constraints?"
-    r"|subject to|(events?|conditions?)( that| where)?(?=[ :,]*$)|at least one"
-    r"|one of the|would|cannot|cases(?=[ :]*$)|(argue|treat|handle) (the )?case"
+    Role.MENTION: r"only (if|when)|if and only if|iff|equivalent(ly)?|whether|either|neither(?= *$| the)|or"
+    r"|until|unless|solves?|solving(?! *$)|solutions?|means that|there (exists?|is an?|is some)|for some"
+    r"|instead of|rather than|probability (that|of)|(following|three|two) (\w+ )?(events|conditions)"
+    r"|constraints?|subject to|(events?|conditions?)( that| where)?(?=[ :,]*$)|at least one"
+    r"|one of the|would|cannot|(?<!both )(?<!all )cases(?=[ :]*$)|(argue|treat|handle) (the )?case"
     r"|care of|except( for)?|(reduces|amounts|boils down) to(?= *$)"
     r"|(unlikely|chance|risk) that"
     r"|(may|might|can|could) (happen|be) that|possible that|(for|in) which (some|an?|no)",
     Role.EVENT: r"(on|under|given|condition(ed|ally)? on) (the|this) (\w+[ -]){0,2}event( that"
     r"| where)?"
-    r"|(^|(?<=, )|(?<=that )|(?<=and )|(?<=thus )|(?<=hence )|(?<=then )|(?<=so )|(?<=fore ))on(?= *$)",
+    r"|(^|(?<=, )|(?<=that )|(?<=and )|(?<=thus )|(?<=hence )|(?<=then )|(?<=so )|(?<=fore ))"
+    r"(on( the complement of)?|(outside( of)?|off)( the (\w+ )?event)?)(?= *$)",
     Role.QUANTIFIER: r"for (all|any|every|each)|(at|in) (any|each|every)"
     r"|for(?![a-z ]*(contradiction|moment))(?=( an?| \w+){0,3} *$)",
     Role.CONDITION: r"if|when|whenever|provided|as (long|soon) as|so long as|once|assuming|given(?! by)"
@@ -87,8 +88,13 @@ _IS_SELECTED = re.compile(
     r"(?<!§ )\b((term|summand|round|arm|action|time|step|phase|one)s?|index|indices|those)( §)? "
     r"(with|where|such that|(in|for|at) which) $"
 )
+_AWAITS = re.compile(r"\b(define|let|set|put|write),? for ([a-z ]*§,? (and )?)+$")
+"""As "define, for t ≥ 1," does its formula."""
+_IS_SUCH = re.compile(
+    r"^ (is|are) (an? )?[a-z. -]*(variable|number|sequence|constant|real)s? (such that|satisfying) $"
+)
 _FOR_SOME = re.compile(r"( holds| almost surely)?,? for some (\w+ ){0,3}")
-_IS_NAMED = re.compile(r" (is the (total )?number|denotes|stands for) ")
+_IS_NAMED = re.compile(r" (is the (total )?number|denotes|counts|stands for) ")
 _IMPLIES = re.compile(r" (implies|means|would)\b")
 _ONLY_IF = re.compile(r"( holds)? (if and only if|iff|only (if|when)|is equivalent to)\b")
 _OPTIMISES = re.compile(r"optimi[sz]|optimal (choice|value)|minimi[sz]ing|balanc|derivative|solving")
@@ -183,7 +189,11 @@ def _clause(words: str, formulas: list[Formula]) -> Clause:
         later = list(zip(formulas, words.split(FORMULA), strict=False))[len(roles) + 1 :]
         has_point_to_come = any(one.is_display or _LEADS_TO_THE_POINT.search(text) for one, text in later)
         is_listed = role in LOCAL[:2] and not has_claimed and not formula.is_display and has_point_to_come
-        if words.startswith("let ") and lead.endswith(" and ") and re.match(r" (be|denote|the|its) ", tail):
+        before_the_ranges = [said for _, said in roles if said != Role.QUANTIFIER][-1:]
+        is_next_reason = before_the_ranges == [Role.REASON] and role == Role.QUANTIFIER and lead == ", and "
+        if is_next_reason and not formula.is_range:
+            role = Role.REASON
+        elif words.startswith("let ") and lead.endswith(" and ") and re.match(r" (be|denote|the|its) ", tail):
             main = role = Role.HYPOTHESIS
         elif main in SETS_UP[:2] and _FOR_SOME.fullmatch(lead) and not has(formula.items[:1], "aijklnstx"):
             # A constant that exists is as good as fixed. An index may depend on the outcome.
@@ -229,7 +239,12 @@ def _clause(words: str, formulas: list[Formula]) -> Clause:
             roles.append((formula, Role.MENTION))  # As in "summing from t = 1 to T".
             continue
         chance = formula if _CHANCE.search(lead) else chance
-        roles.append((formula, Role.MENTION if chance is formula else _fitted(role, lead, formula)))
+        is_awaited = _AWAITS.search(so_far) is not None and formula.names_something
+        fitted = Role.DEFINITION if is_awaited else _fitted(role, lead, formula)
+        is_about_the_last = bool(roles) and role == Role.NONE and _IS_SUCH.search(lead) is not None
+        fitted = Role.HYPOTHESIS if is_about_the_last and formula.links and not formula.is_display else fitted
+        main, role = (fitted, fitted) if is_awaited or (is_about_the_last and formula.links) else (main, role)
+        roles.append((formula, Role.MENTION if chance is formula else fitted))
         if Role.EVENT in (role, roles[-1][1]):
             role = Role.CLAIM
         elif role == Role.MENTION and not formula.links and not re.search("exist|which", lead):

@@ -19,6 +19,13 @@ _STOP = re.compile(r"[.!?]\)?(?=\s+[A-Z(]|\s*$)")
 _ABBREVIATION = re.compile(
     r"(?i)(\b[a-z]\.[a-z]|\b(cf|eqn?s?|resp|al|fig|thm|lem|prop|sec|alg|def|app|vs|iid))$"
 )
+_USUAL_WORDS = {
+    **dict.fromkeys(("slot machine", "machine", "lever"), "arm"),
+    **dict.fromkeys(("payoff", "pay-off", "payout"), "reward"),
+    **dict.fromkeys(("time step", "timestep", "time-step"), "round"),
+    "independent and identically distributed": "i.i.d.",
+}
+_SYNONYM = re.compile(rf"\b(?:{'|'.join(_USUAL_WORDS)})(?=s?\b)")
 _LOOKS_BACK = re.compile(
     r"\b(first|second|third|fourth|last|final|penultimate|above|previous) (two )?"
     r"((in)?equalit(y|ies)|line|step|equation|transition)|^[^§]{0,40}[(§][a-z]?\)? (is|follows|holds"
@@ -33,13 +40,14 @@ class Sentence:
 
     @cached_property
     def skeleton(self) -> str:
-        """The words in lower case, with one mark for each formula, reference and citation."""
+        """The usual words, in lower case, with one mark for each formula, reference and citation."""
         marks = {Formula: FORMULA, Reference: REFERENCE, Citation: CITATION}
         texts = (
             re.sub("[§®©]", "", part.text) if isinstance(part, Words) else marks[type(part)]
             for part in self.parts
         )
-        return " ".join("".join(texts).lower().split())
+        words = " ".join("".join(texts).lower().split())
+        return _SYNONYM.sub(lambda found: _USUAL_WORDS[found[0]], words).replace(" a arm", " an arm")
 
     @property
     def start(self) -> Token:
