@@ -16,7 +16,7 @@ from ..latex.pieces import Begin, Break, Declared, Display, Doubted, End, Headin
 from ..latex.prose.clause import LOCAL, SETS_UP, Clause, Role
 from ..latex.prose.commitment import commits_to
 from ..latex.prose.formula import Formula
-from ..latex.prose.roles import adds_to, clauses_in, ends_a_case, goes_on, supposes_afresh
+from ..latex.prose.roles import adds_to, clauses_in, ends_a_case, goes_on, opens_a_step, supposes_afresh
 from ..latex.prose.sentences import Sentence, sentences_of
 from ..latex.source.tokens import Token
 from ..latex.steps import labels_of
@@ -108,6 +108,8 @@ class Argument:
             scopes.end_case()
             self.ledger.close(scopes.paragraph)
             scopes.paragraph = TextSpan()
+        elif opens_a_step(sentence):
+            scopes.end_step()
         carried_on = TextSpan(scopes.section.span)
         is_sure = goes_on(sentence)
         under = [

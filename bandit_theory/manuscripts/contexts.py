@@ -16,6 +16,7 @@ from .constants import is_estimate, is_parameter
 from .facts import Nature, ScopedFact
 from .game import facts_of
 from .late_starts import as_an_equation, may_unfold
+from .points import at_the_points
 from .premises import as_equation, is_mention, text_of
 from .steps import Odds, ProofStep, StatedResult
 from .surroundings import Known, Surroundings, by_convention, with_conventions
@@ -138,6 +139,7 @@ class Contexts:
                 old = known.get(content)
                 if old is None or (one.is_sure, not one.steps) > (old.is_sure, not old.steps):
                     known[content] = one
+        known = at_the_points(known, seen)
         defined = {name for name in symbols if ledger.was_defined(name)}
         stated = [one for one in known if _may_define(one)]
         rules = facts_of(step.game, [*seen, *filter(is_statement, stated)], defined)

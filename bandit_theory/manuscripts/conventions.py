@@ -58,7 +58,7 @@ GAP = r"\\Delta(_\{#\}|\(#\))"
 _WITHIN: tuple[Operator, Operator] = ("<=", "<")
 _FUNCTIONS = (*"fFgGhM", "phi", "varphi", "Phi", "psi", "Psi", "Lambda")
 """The t of `M_X(t)` is a real number, where that of `U_a(t)` is a round."""
-_CAP = re.compile(r"t <= [Tn]|[aij] <= [Kk]")
+_CAP = re.compile(r"[st] <= [Tn]|[aij] <= [Kk]")
 ARM_COUNTS = tuple(map(Variable, "KkN"))
 CONVENTIONS = (
     Convention("K", ((">=", 2),), is_integer=True),
@@ -213,13 +213,13 @@ def within_the_horizon(
     ranges = [own.conditions for one in general for own in (one, one.body) if isinstance(own, Over)]
     for cap in dict.fromkeys(one for own in ranges for one in own if _CAP.fullmatch(to_text(one))):
         bound, last = children(cap)
-        for name in sorted(in_hand & ({"t"} if bound == Variable("t") else set("abij"))):
-            is_of_the_game = last == (game.horizon if name == "t" else game.arms)
+        for name in sorted(in_hand & ({to_text(bound)} if to_text(bound) in "st" else set("abij"))):
+            is_of_the_game = last == (game.horizon if name in "st" else game.arms)
             # "For all t >= 1" goes past the horizon, but "for a >= 2" is of arms.
-            ranges_it = (one for one in said if name == "t" or len(variables(one)) > 1)
+            ranges_it = (one for one in said if name in "st" or len(variables(one)) > 1)
             if is_of_the_game and not any(Variable(name) in children(one) for one in ranges_it):
                 *first, within = whole_numbers(Variable(name), number(1), last)
-                is_counted = name != "t" and not any(Variable(name) in children(one) for one in said)
+                is_counted = name not in "st" and not any(Variable(name) in children(one) for one in said)
                 yield from ((one, True) for one in (*first * is_counted, within))
     if all(name in free and name in variables(statement) for name in "tT"):
         yield Relation(Variable("t"), "<=", Variable("T")), False

@@ -18,7 +18,7 @@ from .constants import is_estimate
 from .facts import Ledger, Nature, ScopedFact, TextSpan
 from .premises import is_mention
 from .steps import StatedResult
-from .symbols import members, terms_of
+from .symbols import index_letters, is_statement, members, terms_of
 
 _CHAPTER, _PLAIN_PROOF = 1, 9
 """As levels of headings."""
@@ -131,6 +131,18 @@ class Scopes:
         region = self.section
         self.ledger.close(region.case)
         region.case, region.has_cases = TextSpan(region.span), True
+
+    def end_step(self) -> None:
+        """At "Step 4", what an earlier step supposed of an arm or a round is over. An event still holds."""
+        for case in self.ledger.cases(self.ledger.now):
+            is_own = case.time >= max(self.section.start, self.section.restated)
+            if (
+                is_own
+                and self.is_in(Kind.PROOF)
+                and is_statement(case.content)
+                and index_letters(case.content)
+            ):
+                self.ledger.hide(case, case.span)
 
     def note_choices(self, facts: Sequence[ScopedFact]) -> None:
         if (region := self.argument) is None:

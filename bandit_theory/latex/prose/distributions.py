@@ -44,6 +44,7 @@ _AVERAGE = re.compile(
     rf"(?:mean|average)[a-z ]*(?:(?:arm|action) §\d+[a-z ]*)? (?:of|after|from|over|on|in|pulled|played) "
     rf"(?:the |its )?(?:first )?{MARK} (?:[a-z.]+ )?"
     r"(?:rewards|samples|pulls|observations|draws|plays|losses|times|entries|elements|values|outcomes)"
+    rf"|(?:mean|average) of (?:the|its) first {MARK}(?: of th\w+)?[.,;]"
 )
 _PLANNED = re.compile(
     rf"(?:(?:pull|sampl|play)\w* (?:each|every|all)(?: \w+)? (?:arm|action)s?"

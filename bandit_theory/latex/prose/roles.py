@@ -131,6 +131,10 @@ def ends_a_case(sentence: Sentence) -> bool:
     return _ALTERNATIVE.match(sentence.skeleton) is not None
 
 
+def opens_a_step(sentence: Sentence) -> bool:
+    return re.match(r"(step|part|stage) (\d|[ivx]+\b|§)[^§]{0,3}[:.(]", sentence.skeleton) is not None
+
+
 def supposes_afresh(sentence: Sentence) -> bool:
     return (
         re.match(r"(suppose|assume)\b(?! (also|further|moreover|in addition))", sentence.skeleton) is not None

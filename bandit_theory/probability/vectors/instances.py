@@ -15,6 +15,7 @@ from ...notation.tree import (
     LinearOperation,
     Over,
     Relation,
+    Variable,
     children,
     joined,
     substitute,
@@ -172,7 +173,8 @@ def _beside(term: Expr, scope: Scope, own: Sequence[Placed]) -> Iterator[Placed]
         for pattern, member in product(patterns, walk(other)):
             is_free = set(variables(member)) <= set(variables(other))
             if isinstance(member, Indexed) and member.name == pattern.name and is_free:
-                pairs = zip(pattern.indices, member.indices, strict=True)
-                values = {name_of(index): actual for index, actual in pairs}
+                pairs = list(zip(pattern.indices, member.indices, strict=True))
+                same = variables(*(index for index, actual in pairs if index == actual))
+                values = {name: Variable(name) for name in same} | {name_of(one): at for one, at in pairs}
                 if all(outer.variable in values for outer in scope):
                     yield substitute(term, {outer.variable: values[outer.variable] for outer in scope}), place
