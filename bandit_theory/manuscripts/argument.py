@@ -62,6 +62,8 @@ class Argument:
         """Those of the last sentence, which the next may still be under."""
         self._in_passing: list[ScopedFact] = []
         """What the clause sets up for itself alone."""
+        self._lingering: list[ScopedFact] = []
+        """The ranges of earlier sentences, which a proof may go on under."""
         for is_directive, run in groupby(_printed(sentences_of(pieces)), lambda one: type(one) is Declared):
             for item in sorted(run, key=_is_no_function) if is_directive else run:
                 self._sentence(item) if isinstance(item, Sentence) else self._structure(item)
@@ -75,8 +77,7 @@ class Argument:
                 return
             case Doubted(_, tokens):
                 for fact in (fact for token in tokens for fact in self._directives.get(token, ())):
-                    self.ledger.hide(fact, fact.span)
-                    self.ledger.repeat(fact, fact.span, is_sure=False)
+                    self.ledger.doubt(fact)
             case Label(_, name):
                 scopes.label(name)
             case Heading():
@@ -174,6 +175,8 @@ class Argument:
         for formula, _ in clause.roles:
             self._enter_display(formula, local)
         is_in_text = not scopes.is_in(Kind.ASIDE, Kind.ALGORITHM)
+        if clause.defines_an_event or clause.names_an_event:
+            self._turn_the_page(sentence)
         if clause.names_an_event and is_in_text and setups.names.name_event(clause):
             return {}
         amid = clause.claims
@@ -198,7 +201,7 @@ class Argument:
         is_all_in_words = clause.supposes_in_words and all(
             declares_an_event(one.content) for one in described
         )
-        if is_all_in_words or clause.supposes_neither:
+        if is_all_in_words or clause.neither_after in ("suppose", "assume"):
             setups.suppose_in_words(clause, sentence.start)
         around = self._with_reasons(around, shown)
         for place, (formula, role) in enumerate(clause.roles):
@@ -269,14 +272,20 @@ class Argument:
         self._claimed = facts if formula.claims else self._claimed
         return shown
 
+    def _turn_the_page(self, sentence: Sentence) -> None:
+        """A sentence that names events starts afresh, and no longer under "for s ≥ u"."""
+        for fact in self._lingering:
+            is_own = fact.origin.line is not None and fact.origin.line >= (sentence.start.place.line or 0)
+            if fact.is_sure and fact.holds(self.ledger.now) and not is_own:
+                self.ledger.doubt(fact)
+
     def _let_go(self, clause: Clause) -> None:
         """What was set up in passing holds while the argument goes on from it. Later it proves nothing."""
         is_argued_from = bool(clause.claims or clause.formulas(Role.HYPOTHESIS, Role.SUPPOSITION))
         for fact in self._in_passing:
             said = fact.content
             said = equation_of(said.symbol, said.value) if isinstance(said, Definition) else said
-            self.ledger.hide(fact, fact.span)
-            self.ledger.repeat(replace(fact, content=said), fact.span, is_sure=False)
+            self.ledger.doubt(fact, said)
             self._conditions += [fact] if fact.is_sure and is_argued_from else []
         self._in_passing = []
 
@@ -295,7 +304,7 @@ class Argument:
             # "The bound is tight for x = 0" sets nothing up.
             is_sure = bool(clause.claims or clause.formulas(*SETS_UP) or _TAKES_ANY.search(clause.words))
             for fact in (fact for fact in conditions if fact.nature == Nature.QUANTIFIER):
-                self.ledger.repeat(fact, self.scopes.paragraph, is_sure=is_sure)
+                self._lingering.append(self.ledger.repeat(fact, self.scopes.paragraph, is_sure=is_sure))
 
     def _print(self, sentence: Sentence, shown: Shown) -> None:
         parts = self.scopes.parts(sentence.start)

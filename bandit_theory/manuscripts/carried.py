@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
@@ -23,6 +24,7 @@ from ..notation.tree import (
 )
 from ..probability.context import Content, Declaration, Definition, Unusable
 from .constants import is_parameter
+from .conventions import GAP, positives
 from .facts import Ledger, Nature, ScopedFact
 from .premises import IN_WORDS, is_generic, is_mention
 from .symbols import (
@@ -128,6 +130,11 @@ def carry(
             Relation(_first_of(name, fact), "<=", Variable(name)),
         )
     ]
+    # A claim that divides by a gap is about the arms that have one.
+    gaps = (
+        said for one, said in positives(content) if re.fullmatch(GAP, one.name) and isinstance(said, Relation)
+    )
+    whole += [said for said in dict.fromkeys(gaps) if fact.steps and set(names) & set(variables(said))]
     general = (
         for_all(content, names, [*_conditions([*ranges, *needed], time, ledger), *whole]) if names else None
     )

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from ..notation.names import letter_of
+from ..notation.names import is_estimate, letter_of
 from ..notation.tree import (
     Binder,
     Compound,
@@ -22,7 +22,7 @@ from ..notation.tree import (
     variables,
 )
 from ..probability.context import Content, Declaration, Definition, Distribution, Law, Sort
-from .symbols import Symbol, has_chance, is_statement, members, nodes, symbols_in, terms_of
+from .symbols import Symbol, has_chance, index_letters, is_statement, members, nodes, symbols_in, terms_of
 
 _RANDOM_CAPITAL = re.compile("[AE-JN-SU-Z]")
 _OF_AN_ARM = ("mu", "Delta", "sigma")
@@ -39,10 +39,6 @@ _PARAMETERS = {
     "beta",
 }
 _ROUNDS = {Variable(name) for name in ("t", "s", "n", "T", "tau")}
-
-
-def is_estimate(name: str) -> bool:
-    return re.search("hat|bar|tilde|overline", name) is not None
 
 
 def looks_random(symbol: Symbol) -> bool:
@@ -184,4 +180,5 @@ def _bearers(side: Expr, other: Expr, random: set[str]) -> list[str]:
         and letter_of(other) not in "XYZ"
         and not is_estimate(other.name)
     )
-    return [] if names_constant else own or list(_outside(other, indices=False))
+    beside = [name for name in _outside(other, indices=False) if name not in index_letters(other)]
+    return [] if names_constant else own or beside

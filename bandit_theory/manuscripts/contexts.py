@@ -7,12 +7,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from ..findings.finding import Premise, Trust
+from ..notation.names import is_estimate
 from ..notation.orders import orders_in
-from ..notation.tree import Expr, Indexed, Over, Probability, Relation, Variable, variables
+from ..notation.tree import Expr, Indexed, Probability, Relation, Variable, variables
 from ..probability.context import Content, Definition, Entry, Unusable
 from .argument import Argument
 from .carried import Carried, carry, of_an_optimum
-from .constants import is_estimate, is_parameter
+from .constants import is_parameter
 from .facts import Nature, ScopedFact
 from .game import facts_of
 from .late_starts import as_an_equation, may_unfold
@@ -26,6 +27,7 @@ from .symbols import (
     conjuncts,
     has_chance,
     index_letters,
+    innermost,
     is_statement,
     members,
     nodes,
@@ -279,9 +281,7 @@ class Contexts:
 
 def _may_define(content: Content) -> bool:
     """As the formula of an estimate does, which is no definition since the weights depend on it in turn."""
-    while isinstance(content, Over):
-        content = content.body
-    equation = as_equation(content)
+    equation = as_equation(innermost(content))
     return equation is not None and is_estimate(equation[0].name)
 
 

@@ -153,6 +153,19 @@ class Ledger:
         """Another claim with the same time, so under the same conditions."""
         return self._indexed(replace(fact, content=content, steps=steps, hidden=[]))
 
+    def doubt(self, fact: ScopedFact, content: Content | None = None) -> None:
+        """From now on, the author may or may not mean it."""
+        self.hide(fact, fact.span)
+        self.repeat(replace(fact, content=content or fact.content), fact.span, is_sure=False)
+
+    def restate(self, definition: ScopedFact, equation: Expr) -> None:
+        """From its start, so that nothing is ever written out by it."""
+        self._definitions[definition.defines].remove(definition)
+        definition.content = equation
+        self._repeats[equation].append(definition)
+        for derived in ("symbols", "defines"):
+            vars(definition).pop(derived, None)
+
     def close(self, span: TextSpan) -> None:
         span.close(self.now)
         self.now += 1

@@ -9,7 +9,7 @@ from functools import partial
 
 from ..latex.prose.game import Game
 from ..latex.terms.dots import whole_numbers
-from ..notation.names import letter_of, stem_of
+from ..notation.names import is_estimate, letter_of, stem_of
 from ..notation.text import to_text
 from ..notation.tree import (
     INTEGERS,
@@ -37,7 +37,7 @@ from ..probability.algebra.shapes import with_replaced
 from ..probability.context import Content, Declaration, Definition, Distribution, Law, Sort, Unusable
 from ..probability.engine.premises import HISTORY
 from ..probability.vectors.knowledge import outer_square
-from .constants import is_estimate, is_parameter
+from .constants import is_parameter
 from .conventions import ARM_COUNTS, GAP, of_each
 from .symbols import conjunction, for_all, index_letters, members, nodes, sides, symbols_in
 
@@ -180,6 +180,13 @@ def _pulls(count: Indexed, terms: Sequence[Expr], game: Game) -> Iterator[Conten
         total = Binder("Sum", replace(count, indices=(_ARM,)), _ARM.name, (_ONE, game.arms))
         yield Relation(total, "==", game.horizon)
         yield of_each(count, partial(Relation, operator="<=", right=game.horizon))
+    totals = (
+        one for one in nodes(*terms) if isinstance(one, Binder | Over) and count.name in symbols_in(one)
+    )
+    is_final = game.horizon in count.indices and not game.counts[count.name] and len(count.indices) == 2
+    if is_final and game.arms and game.horizon and any(totals):
+        each = replace(count, indices=tuple(one if one == game.horizon else _ARM for one in count.indices))
+        yield Relation(Binder("Sum", each, _ARM.name, (_ONE, game.arms)), "==", game.horizon)
     played = {one.name for one in members(*terms) if _PLAYED.fullmatch(one.name)}
     if len(count.indices) != 2 or not played:
         return

@@ -222,11 +222,12 @@ class Naming:
         )
         return terms_of(event.content)[0] if event and holds and event.holds(self._ledger.now) else None
 
-    def last_events(self, count: int) -> list[Expr | None]:
+    def last_events(self, count: int) -> list[Expr]:
         """The symbols of those that this proof named last. Empty if it named fewer."""
         own = [one for one in self._ledger.facts if one.time > self._scopes.section.start]
-        named = [one.content.symbol for one in own if declares_an_event(one.content)]  # type: ignore[union-attr]
-        events: list[Expr | None] = list(dict.fromkeys(named))
+        events = list(
+            dict.fromkeys(terms_of(one.content)[0] for one in own if declares_an_event(one.content))
+        )
         return events[-count:] if len(events) >= count else []
 
     def name_terms(self, formula: Formula) -> None:

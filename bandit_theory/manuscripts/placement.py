@@ -8,6 +8,7 @@ from ..latex.formulas.items import descend, has, spelled
 from ..latex.pieces import Kind
 from ..latex.prose.clause import Clause, Role
 from ..latex.prose.formula import Formula
+from ..latex.source.vocabulary import COMPARISONS
 from ..notation.tree import (
     Call,
     Expr,
@@ -45,6 +46,9 @@ _DRAWS = re.compile(
     r"®|\b(then|thus|hence|so|therefore|have|get|obtain|follows|note|impl|giv|yield|show|sinc)"
 )
 _NAMES_A_SIZE = re.compile(r"the (\w+ )?(budget|horizon|dimension|number of \w+) is ")
+_ACHIEVES = re.compile(
+    r"\b(achieves|attains|enjoys|guarantees|obeys|incurs|suffers|has( an?)?( \w+)? regret) $"
+)
 _DEFINES = re.compile(r"\b(is|are|as|by|be)[ :]*$")
 _AN_EXTREME = re.compile(
     r"\b(m(in|ax)im(um|al|i[sz]e[dr])|optim(um|i[sz]ed)|attain\w*|achieved|smallest|largest|equality)\b"
@@ -109,6 +113,16 @@ def role_of(scopes: Scopes, formula: Formula, role: Role, clause: Clause) -> Rol
         return role
     if role == Role.NONE and scopes.argument and _IS_SO.search(lead):
         return Role.CLAIM
+    is_a_calculation = len(formula.links) > 1 and not (formula.is_range or formula.names_something)
+    is_a_result = scopes.is_in(Kind.THEOREM) and _ACHIEVES.search(lead) and not formula.is_range
+    if (
+        role == Role.NONE
+        and formula.links
+        and (is_a_result or (is_a_calculation and scopes.is_in(Kind.PROOF)))
+    ):
+        return Role.CLAIM
+    if role == Role.REASON and scopes.is_in(Kind.PROOF) and _bounds_a_formula(scopes, formula):
+        return role
     follows_a_noun = role != Role.REASON and _ENDS_WITH_A_NOUN.search(lead)
     if formula.is_range and not formula.is_display and (role != Role.CLAIM or follows_a_noun):
         return Role.HYPOTHESIS if role == Role.NONE else Role.GLOSS
@@ -121,6 +135,15 @@ def role_of(scopes: Scopes, formula: Formula, role: Role, clause: Clause) -> Rol
         is_claimed = (scopes.argument and _STATES.search(lead)) or re.fullmatch("by [^,]*, ", lead)
         return Role.CLAIM if is_claimed else Role.MENTION
     return role
+
+
+def _bounds_a_formula(scopes: Scopes, formula: Formula) -> bool:
+    """As "since r ≥ 0" does where r has a formula. That is a step, and no hypothesis."""
+    sides = [
+        side for link in formula.links if link.sign.text in COMPARISONS for side in (link.left, link.right)
+    ]
+    terms = (term_in(side, scopes.innermost.lexicon, side[0].token) for side in sides if side)
+    return any(scopes.ledger.definition(getattr(one, "name", ""), scopes.ledger.now) for one in terms)
 
 
 def _is_a_model(scopes: Scopes, name: Symbol, formula: Formula, clause: Clause) -> bool:
@@ -153,7 +176,8 @@ def source_of(scopes: Scopes, formula: Formula, role: Role, clause: Clause, loca
         return Provenance(token, scopes.section.case if is_value and in_proof else scopes.section.span)
     ranged = [item.text for item in formula.items if item.is_letter or item.text == "_"][:2]
     letter = ranged[0] if formula.is_range and ranged and "_" not in ranged else ""
-    is_index = letter in INDICES
+    is_a_size = any(letter in ends for ends in scopes.innermost.lexicon.usage.limits.values())
+    is_index = letter in INDICES and not (letter == "k" and is_a_size)
     if is_index and role == Role.HYPOTHESIS and _ONLY_BOUNDS.fullmatch(spelled(formula.items)):
         return Provenance(token, scopes.section.span)
     is_loose = clause.hedge and not formula.is_display and not (role == Role.HYPOTHESIS and formula.is_range)

@@ -20,6 +20,7 @@ from ..notation.tree import (
     Connective,
     Expr,
     Indexed,
+    Indicator,
     Member,
     Over,
     Relation,
@@ -32,7 +33,18 @@ from .constants import is_parameter
 from .facts import Ledger, Nature, ScopedFact, TextSpan
 from .hypotheses import Hypotheses
 from .named_sets import with_sets_written_out
-from .symbols import Symbol, bound_letters, for_all, index_letters, is_statement, members, sides, symbols_in
+from .symbols import (
+    Symbol,
+    bound_letters,
+    for_all,
+    index_letters,
+    is_statement,
+    members,
+    nodes,
+    sides,
+    symbols_in,
+    terms_of,
+)
 
 
 @dataclass(frozen=True)
@@ -102,6 +114,7 @@ def define(ledger: Ledger, symbol: Expr, value: Expr, source: Provenance) -> lis
         others = [name for name in variables(symbol) if name not in silent and is_generic(name)]
         own = replace(source, is_particular=True)
         return [enter(ledger, for_all(equation, others, ()), own, text=to_text(equation))]
+    _break_a_circle(ledger, symbol, value)
     if not is_definable(ledger, symbol, value):
         equation = equation_of(symbol, value)
         is_update = isinstance(symbol, Variable) and symbol.name in variables(value)
@@ -128,6 +141,17 @@ def define(ledger: Ledger, symbol: Expr, value: Expr, source: Provenance) -> lis
     if is_event(value):
         facts.append(enter(ledger, Declaration(symbol, Sort.EVENT), source))
     return facts
+
+
+def _break_a_circle(ledger: Ledger, symbol: Expr, value: Expr) -> None:
+    """Exp3's weights and estimates define each other. The estimate is best left an equation."""
+    beneath = ledger.definitions_under(symbols_in(value), ledger.now)
+    if isinstance(symbol, Indexed) and any(symbol.name in one.symbols for one in beneath):
+        for fact in beneath:
+            estimate, formula = terms_of(fact.content)
+            has_a_draw = any(isinstance(node, Indicator) for node in nodes(formula)) and not fact.floors
+            if has_a_draw and isinstance(estimate, Indexed) and _is_a_formula_for_all(estimate, formula):
+                ledger.restate(fact, for_all(equation_of(estimate, formula), variables(estimate), ()))
 
 
 def _silent_indices(ledger: Ledger, symbol: Expr, value: Expr) -> set[str]:

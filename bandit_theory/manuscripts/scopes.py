@@ -12,9 +12,9 @@ from ..latex.pieces import Begin, Heading, Kind, Piece, Reference, Words
 from ..latex.prose.sentences import CITATION
 from ..latex.source.tokens import Token
 from ..latex.terms.lexicon import Lexicon
+from ..notation.names import is_estimate
 from ..notation.tree import Relation, Variable
 from ..probability.context import Unusable
-from .constants import is_estimate
 from .facts import Ledger, Nature, ScopedFact, TextSpan
 from .premises import is_mention
 from .steps import StatedResult
@@ -292,8 +292,7 @@ class Scopes:
         for fact in self.ledger.assumed(names, time):
             is_own = fact.time >= max(region.start, region.restated) and fact.origin.kind != Trust.DIRECTIVE
             if is_own and fact.is_sure and Variable(fact.subject) in names and not is_mention(fact.content):
-                self.ledger.hide(fact, fact.span)
-                self.ledger.repeat(fact, fact.span, is_sure=False)
+                self.ledger.doubt(fact)
 
 
 def _as_standing(case: ScopedFact) -> ScopedFact:

@@ -84,6 +84,13 @@ class Setups:
             source = Provenance(clause.roles[0][0].piece.start, local, nature=Nature.SUPPOSITION)
             case = self.names.good_event_in(clause.words) or IN_WORDS
             facts.append(enter(self._ledger, case, replace(source, is_pathwise=True)))
+        for event in (
+            self.names.last_events(2) if clause.neither_after in ("if", "when") and clause.roles else ()
+        ):
+            source = Provenance(
+                clause.roles[0][0].piece.start, local, nature=Nature.SUPPOSITION, is_pathwise=True
+            )
+            facts.append(enter(self._ledger, Compound(Connective.NOT, (event,)), source))
         for place, (formula, role) in enumerate(clause.roles):
             if clause.frees(formula):
                 names = [
@@ -281,9 +288,12 @@ class Setups:
             return
         named = clause.formulas(Role.EVENT) or [one for one, role in clause.roles if role != Role.CLAIM]
         events = [self.names.term(formula.items) for formula in named]
-        events = self.names.last_events(2) if clause.supposes_neither else events
+        events = [*self.names.last_events(2)] if clause.neither_after else events
         is_negated = re.search(r"\b(neither|not|fails?|outside|off|complement)\b", words)
         is_each = "neither" in words or len(events) == 1 or not (is_negated or " or " in words)
+        is_each &= bool(clause.neither_after) or not any(
+            one.links for one in clause.formulas(Role.SUPPOSITION)
+        )
         if not (events and is_each and (_HAPPENS.search(words) or clause.works_on_an_event)):
             if kind == Kind.PROOF:
                 enter(self._ledger, Unusable(), source, text=words)
@@ -321,7 +331,12 @@ class Setups:
             if isinstance(said, Definition):
                 source = Provenance(formula.piece.start, span)
                 if of_an_optimum(said):  # It may be for the rounds t > K only.
-                    source = replace(source, span=scopes.setting.span) if is_local else source
+                    is_ranged = any(
+                        one.is_range and role not in LOCAL[:3] for one, role in clause.roles[:position]
+                    )
+                    source = replace(
+                        source, span=scopes.setting.span if is_local else span, is_sure=not is_ranged
+                    )
                     facts += self.names.define(said.symbol, said.value, Role.DEFINITION, source)
                 else:
                     facts += define(self._ledger, said.symbol, said.value, source)

@@ -7,7 +7,7 @@ from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 
 from ..findings.finding import Premise, Trust
-from ..notation.names import letter_of
+from ..notation.names import is_estimate, letter_of
 from ..notation.text import to_text
 from ..notation.tree import (
     INTEGERS,
@@ -44,9 +44,9 @@ from .conventions import (
     within_the_horizon,
 )
 from .facts import ScopedFact
-from .premises import text_of
+from .premises import as_equation, text_of
 from .steps import ProofStep
-from .symbols import Symbol, conjuncts, nodes, outside_chances, sides, symbols_in, terms_of
+from .symbols import Symbol, conjuncts, innermost, nodes, outside_chances, sides, symbols_in, terms_of
 
 Said = tuple[Content, bool]
 """With whether it is sure."""
@@ -195,6 +195,8 @@ def _signs(
         for one in contents
         if isinstance(one, Definition) and getattr(one.symbol, "name", "") in own
     ]
+    equations = (as_equation(innermost(one)) for one in contents if isinstance(one, Over))
+    values += [pair[1] for pair in equations if pair and pair[0].name in own and is_estimate(pair[0].name)]
     for symbol, positive in (found for term in (statement, *values) for found in positives(term)):
         has_range = symbol.name in usual or any(_gives_range(one, symbol) for one in contents)
         is_open = symbol.name in free and not any(_takes_both_signs(one, symbol) for one in contents)

@@ -141,3 +141,8 @@ def first_value(index: str, terms: Sequence[Expr]) -> int:
     sums = (one for term in terms if index in bound_letters(term) for one in nodes(term))
     starts = {one.limits[0] for one in sums if isinstance(one, Binder) and one.variable == index}
     return int(starts != {number(0)})
+
+
+def innermost(content: Content) -> Content:
+    """What stands under all its quantifiers."""
+    return innermost(content.body) if isinstance(content, Over) else content

@@ -80,3 +80,7 @@ def plain_name(template: str, indices: Sequence[str] = ()) -> str:
     words = re.findall(r"\\?[A-Za-z0-9]+|(?<![A-Za-z]{2})-|[+*':/]", scripts)
     spelled = [_SIGNS.get(word, word.lstrip("\\")) for word in words if word not in (*FONTS, "\\mid")]
     return "_".join([letter.lstrip("\\").replace("-", "_"), *marks, *spelled])
+
+
+def is_estimate(name: str) -> bool:
+    return re.search("hat|bar|tilde|overline", name) is not None

@@ -61,9 +61,12 @@ _OF_SOME_ARMS = re.compile(
     r"(\w+,? )?(an?|every|each|any|all|some) (?!fixed|single|such|sub-?optimal)"
     r"[a-z-]+ (arm|action|expert)s? [a-z]"
 )
-_NEITHER = re.compile(
-    r"(\w+,? )?(suppose|assume)( that)? neither( of th\w+( two)?( events)?| event)? (occurs|holds|happens)"
+_BEFALLS = re.compile(
+    r"§ ((is|was|has been|gets|remains) (still |not |never )?(active|alive|eliminated|removed|pulled|played"
+    r"|chosen|selected|kept|dropped|returned)|(has )?survive[sd])\b"
 )
+"""What the algorithm does to an arm."""
+_NEITHER = re.compile(r"(?<!§ )neither( of th\w+( two)?( events)?| event)? (occurs|holds|happens)")
 _RESTATES = re.compile(
     r"\b(equivalent(ly| to)|that is|i\.e\.|in other words|which (implies|means)( that)?|rearrang[\w ]*"
     r"|solving for)[ ,:]*$"
@@ -97,7 +100,7 @@ _RESTRICTION = re.compile(
     r"(?:(?:hence|then|thus|so|but|and|now|also|moreover),? )?(?:"
     r"(?:under|on|condition\w* on) th\w+ (?:[\w-]+ ){0,2}event|in the (?!general)\w+ case"
     r"|(?:if|when|whenever|once|assuming|as long as|until|during|after|before) "
-    r"(?!§ (?:is the|denotes|stands for) |we |one |\w+ing\b|some |simpl)"
+    r"(?!§ (?:is the|denotes|counts|stands for) |we |one |\w+ing\b|some |simpl)"
     r"|for [^,]*\b(?:that|which|in the \w+ (?:phase|stage|epoch)|later|early|remaining) "
     r"|for the (?:first|second|third|other) "
     r"(?!term|sum|part|(?:in)?equal|step|factor|claim|state|prob|expec|bound)\w"
@@ -147,12 +150,17 @@ class Clause:
     @property
     def supposes_in_words(self) -> bool:
         supposes = re.match(r"(\w+,? ){0,4}(suppose|assume)\b|case\b", self.words) or self.works_on_an_event
-        return bool(supposes) and not any(one.links for one in self.formulas(Role.SUPPOSITION))
+        stated = [one for one in self.formulas(Role.SUPPOSITION) if one.links]
+        return bool(supposes) and (not stated or _BEFALLS.search(self.words) is not None)
 
     @property
-    def supposes_neither(self) -> bool:
-        """Of the two events that were named last."""
-        return _NEITHER.match(self.words) is not None
+    def neither_after(self) -> str:
+        """The "if" or "suppose" after which it says that neither of the last two events occurs."""
+        found = _NEITHER.search(self.words)
+        cues = (
+            re.findall(r"\b(if|when|suppose|assume|then|so)\b", self.words[: found.start()]) if found else []
+        )
+        return cues[-1] if cues and cues[-1] not in ("then", "so") else ""
 
     @property
     def restricts_in_words(self) -> bool:

@@ -43,7 +43,7 @@ _MEAN_OF_AN_ARM = (
 _AVERAGE = re.compile(
     rf"(?:mean|average)[a-z ]*(?:(?:arm|action) §\d+[a-z ]*)? (?:of|after|from|over|on|in|pulled|played) "
     rf"(?:the |its )?(?:first )?{MARK} (?:[a-z.]+ )?"
-    r"(?:rewards|samples|pulls|observations|draws|plays|losses|times|entries|elements|values|outcomes)"
+    r"(?:rewards|samples|pulls|observations|draws|plays|losses|times|entries|elements|values|outcomes|cells)"
     rf"|(?:mean|average) of (?:the|its) first {MARK}(?: of th\w+)?[.,;]"
 )
 _PLANNED = re.compile(

@@ -44,7 +44,7 @@ _FIRST_IS_BEST = re.compile(
     r"(?:optimal|best|(?:larg|high)est mean\b)"
 )
 _RADIUS = re.compile(
-    r"\b(?:vectors|actions|features|contexts|arms) (?:of|with|have) (?:euclidean )?norms? "
+    r"\b(?:vectors|actions|features|contexts|arms|whose elements) (?:of|with|have) (?:euclidean )?norms? "
     rf"(?:at most|bounded by) {MARK}"
 )
 _PLAYED, _WEIGHTS = tuple("AaIiJjk"), (*"pPqQwxy", "pi", "alpha")

@@ -53,7 +53,7 @@ def optimum_in(said: Phrases, game: Game) -> tuple[int, Definition] | None:
     if isinstance(best, Variable) and best.name in variables(score):  # "Let j minimise f(j)."
         score = substitute(score, {best.name: (arm := Variable(f"{best.name}_prime"))})
     else:
-        letters = set(variables(score)) & {*"aijk", letter_of(best)} - set(variables(best))
+        letters = (set(variables(score)) & {*"aijk", letter_of(best)}) - set(variables(best))
         if len(letters) != 1:
             return None
         arm = Variable(letters.pop())
@@ -73,6 +73,8 @@ def _range_of(arm: Variable, said: Phrases, place: str | None, game: Game) -> tu
     match [said.read(piece) if spelled(piece) != "\\dots" else None for piece in split(items, (",",))]:
         case [Number() as first, None, Variable() as last] if has(items, ("\\dots",)):
             return tuple(whole_numbers(arm, first, last))
+        case _ if re.fullmatch(rf"{arm.name[0]} ?(> ?1|\\ge ?2|\\ne ?1)", spelled(items)) and game.arms:
+            return tuple(whole_numbers(arm, number(2), game.arms))
         case [Variable() | Indexed() as collection] if letter_of(collection).isupper():
             return (Member(arm, collection),)
     return None

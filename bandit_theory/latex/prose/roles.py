@@ -93,6 +93,10 @@ _AWAITS = re.compile(r"\b(define|let|set|put|write),? for ([a-z ]*§,? (and )?)+
 _IS_SUCH = re.compile(
     r"^ (is|are) (an? )?[a-z. -]*(variable|number|sequence|constant|real)s? (such that|satisfying) $"
 )
+_GIVEN_AN_INPUT = re.compile(
+    r"given (an? [a-z -]+ )?§, (we )?(define|set|put|let"
+    r"|(the )?[\w-]+ (chooses|plays|picks|starts|sets|uses))\b"
+)
 _FOR_SOME = re.compile(r"( holds| almost surely)?,? for some (\w+ ){0,3}")
 _IS_NAMED = re.compile(r" (is the (total )?number|denotes|counts|stands for) ")
 _IMPLIES = re.compile(r" (implies|means|would)\b")
@@ -118,7 +122,7 @@ _ALTERNATIVE = re.compile(
     r"|in the (other|second|last|remaining|opposite) case"
     r"|(now|next|finally|instead|second(ly)?),? (we |let us )?(suppose|assume|consider|if|when|turn)"
     r"|(suppose|assume|if|consider) (now|next|instead)|for the (other|second|remaining)|.{0,30}\b(both"
-    r"|either|all|two) cases?"
+    r"|either|all|any|two) cases?"
     r"|[^§]*\b((other|remaining|general|large|larger|second|opposite|complementary) "
     r"(case|value|range|regime)s?"
     r"|(settles|concludes|finishes|proves) (this|that|the \w+) case|(outside|beyond) (this|that)"
@@ -237,6 +241,8 @@ def _clause(words: str, formulas: list[Formula]) -> Clause:
             continue
         if role == Role.GLOSS and _is_drawn(formula, lead, words):
             role = Role.REASON
+        if role == Role.CONDITION and _GIVEN_AN_INPUT.match(words) and not roles and formula.is_range:
+            main = role = Role.HYPOTHESIS
         if role == Role.CONDITION and lead == "if " and _IS_NAMED.match(tail):
             main = role = Role.DEFINITION
         if formula.names_something and lead.endswith(" from ") and re.match(" (up )?to ", tail):

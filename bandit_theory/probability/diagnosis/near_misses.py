@@ -122,6 +122,11 @@ class _Part(Estimation):
             if self.is_claimed(bound):
                 return None
             meant = self._meant(bound, proof) or (bound if self._is_alike(bound, proof) else None)
+            # Equal values may be chance, and nothing else is proved of an equation that is blamed.
+            if meant is not None and self.is_exact and self.normal.term(meant) != bound:
+                meant = (
+                    meant if self.reasoner.show_written(Relation(bound, "==", meant), self.here, 0) else None
+                )
             if meant is not None and (found := self._blamed(meant, proof)):
                 return found
         return None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, product
+from operator import itemgetter
 
 from ...notation.tree import (
     INTEGERS,
@@ -31,6 +32,9 @@ from ..algebra.polynomials import (
     factors_of,
     is_call,
     minus,
+    plus,
+    sorted_factors,
+    summands,
     times,
     value_of,
 )
@@ -97,3 +101,48 @@ def unrolled(rule: Universal) -> Iterator[Universal]:
         conditions = (*(each for each in rule.conditions if each not in own), *usual[:2])
         claim = Relation(normal.term(now), "==", solved)
         yield Universal(rule.defaults, conditions, claim, Derivation(body, "induction", (rule.why,)), normal)
+
+
+def telescoped(rule: Universal) -> Iterator[Universal]:
+    """If 0 <= f(t) - f(t-1) + g(t) for every whole t >= 1, then 0 <= f(n) - f(0) + g(1) + ... + g(n).
+
+    Likewise with log(f(t)/f(t-1)), whose ratios the fact takes to be positive.
+    """
+    normal = rule.normal
+    if not isinstance(rule.body, Relation) or rule.body.operator not in ("<=", ">=", "=="):
+        return
+    sides = (rule.body.right, rule.body.left)[:: -1 if rule.body.operator == ">=" else 1]
+    gap = minus(*map(normal.term, sides))
+    for time in map(Variable, rule.defaults):
+        own = [condition for condition in rule.conditions if mentions(condition, time)]
+        caps = [
+            each for each in own if isinstance(each, Relation) and each.left == time and each.operator == "<="
+        ]
+        caps = [each for each in caps if not mentions(each.right, time)]
+        usual = (Member(time, INTEGERS), Relation(time, ">=", ONE), Relation(ONE, "<=", time))
+        step = Variable(f"{OWN}nq")
+        if not set(own) <= {*usual, *caps} or not normal.may_place(gap, {time.name: step}):
+            continue
+        for change, whole in islice(_changes(gap, time, normal), 1):
+            rest = Binder("Sum", substitute(minus(gap, change), {time.name: step}), step.name, (ONE, time))
+            claim = Relation(ZERO, "==" if rule.body.operator == "==" else "<=", call("+", whole, rest))
+            why = Derivation(rule.body, "a telescoping sum", (rule.why,))
+            yield Universal(rule.defaults, (*rule.conditions, *usual[:2]), claim, why, normal)
+
+
+def _changes(gap: Expr, time: Variable, normal: Normalizer) -> Iterator[tuple[Expr, Expr]]:
+    """A part of the gap that telescopes, and its sum from 1 to the time."""
+
+    def at(term: Expr, when: Expr) -> Expr:
+        return normal.term(substitute(term, {time.name: when}))
+
+    moving = [own for own in summands(gap) if any(mentions(member, time) for member in members(own))]
+    for later in moving:
+        if (earlier := minus(ZERO, at(later, minus(time, ONE)))) in moving:
+            yield plus(later, earlier), plus(later, at(earlier, ONE))
+        logarithm, scale = sorted_factors(later, lambda own: mentions(own, time))
+        if is_call(logarithm, "log") and len(factors := factors_of(argument(logarithm))) == 2:
+            (low, down), (high, up) = sorted(factors, key=itemgetter(1))
+            is_a_ratio = (down, up) == (-1, 1) and divided(high, low) == argument(logarithm)
+            if is_a_ratio and at(high, minus(time, ONE)) == low:
+                yield later, times(scale, call("log", divided(high, at(low, ONE))))

@@ -38,7 +38,7 @@ from ..algebra.polynomials import ONE, ZERO, Unworkable, is_call, minus
 from ..algebra.shapes import OWN, Average, Symbol, families, is_operator, is_over, members, operators
 from ..algebra.sorts import Sorts, placed, terms_in
 from ..context import Definition, Distribution, Entry, Law
-from .consequences import averaged, unrolled
+from .consequences import averaged, telescoped, unrolled
 from .conventions import arms_of, for_all
 from .derivation import Derivation
 from .knowledge import Knowledge
@@ -162,7 +162,9 @@ class Premises:
                     for found in self._facts_in(claim, entry):
                         if isinstance(found, Universal):
                             universals += [
-                                own for own in (found, *unrolled(found)) if own.triggers is not None
+                                own
+                                for own in (found, *unrolled(found), *telescoped(found))
+                                if own.triggers is not None
                             ]
                         else:
                             facts.setdefault(found.claim, found)

@@ -10,6 +10,7 @@ from enum import Enum
 from fractions import Fraction
 from itertools import count
 
+from ...notation.names import is_estimate
 from ...notation.parser import is_event
 from ...notation.sizes import exact_value
 from ...notation.tree import (
@@ -41,6 +42,7 @@ from ...notation.tree import (
     walk,
 )
 from ..algebra.polynomials import is_call
+from .symbols import name_of
 
 
 class Slip(Enum):
@@ -89,6 +91,8 @@ def edits_of(link: Expr, nearby: Sequence[Expr], slips: Container[Slip] = tuple(
         # Nor does a bound on a lone symbol, such as N ≤ m, show what it lacks.
         factors = [] if link.operator != "==" and isinstance(link.left, Variable | Indexed) else factors
         factors = [part for part in factors if part not in children(link)]
+        # A product with an estimate, which may be small, mends nearly any bound.
+        factors = [part for part in factors if link.operator == "==" or not is_estimate(name_of(part))]
         # A factor that was dropped from one side is still on the other.
         left, right, own = Counter(walk(link.left)), Counter(walk(link.right)), set(walk(link))
         factors.sort(
@@ -127,6 +131,7 @@ def _factors(node: Expr) -> Iterator[Expr]:
 class _Editor:
     def __init__(self, factors: Sequence[Expr], link: Expr, nearby: Sequence[Expr]) -> None:
         self.factors, self.free = factors, set(variables(link, *nearby))
+        self.is_a_bound = isinstance(link, Relation) and link.operator != "=="
         # Only an identity shows that a count or an index is off by one.
         nodes = list(walk(link)) if isinstance(link, Relation) and link.operator == "==" else []
         sums = [node for node in nodes if isinstance(node, Binder) and node.operator == "Sum"]
@@ -245,6 +250,7 @@ class _Editor:
         usable = [factor for factor in usable if factor == term or term not in walk(factor)]
         own = {term, *_factors(term)}
         divisors = {part for each in own if is_call(each, "/") for part in _factors(children(each)[1])}
+        usable = [] if self.is_a_bound and is_estimate(name_of(term)) else usable
         for rank, factor in enumerate(usable[:_MOST_FACTORS]):
             if factor not in divisors:
                 product = factor if term == number(1) else call("*", factor, term)

@@ -11,6 +11,7 @@ from ...notation.tree import (
     Aggregate,
     Connective,
     Expr,
+    Indexed,
     Indicator,
     Member,
     Over,
@@ -217,6 +218,16 @@ def _plans(
     ]
     stretch = int(len(spans) > 1 and len(set(own)) == len(own))
     plans = [(max(stretch, has_sums), [(with_gap(reasoner, goal, rest), here), each(weak, terms, spans)])]
+    if len(spans) == 1 and rest != ZERO and not has_sums and goal.operator != "<":
+        # Weights that add up to 1 share out the rest.
+        within = normal.contains(spans[0], index)
+        factors = [
+            {own for own, power in factors_of(part) if power > 0} for part in summands(_given(terms, within))
+        ]
+        for weight in (own for own in set.intersection(*factors or [set()]) if isinstance(own, Indexed)):
+            total = comparison(normal.term(spans[0].sum(weight, index)), "==", ONE)
+            if mentions(weight, index) and reasoner.plainly(total, here):
+                plans.insert(0, (0, [(total, here), each(goal, plus(terms, times(weight, rest)), spans)]))
     for span in _ranges_to_fill(spans) if rest != ZERO or goal.operator == "<" else ():
         if goal.operator == "<" and spans != (span,):
             continue
