@@ -28,6 +28,7 @@ from .facts import Ledger, Nature, ScopedFact, TextSpan
 from .placement import locates_an_extreme, role_of
 from .premises import declares_an_event, equation_of
 from .scopes import Scopes
+from .selections import selection_in
 from .setups import Setups
 
 Shown = dict[Formula, list[Typeset]]
@@ -179,8 +180,15 @@ class Argument:
             self._turn_the_page(sentence)
         if clause.names_an_event and is_in_text and setups.names.name_event(clause):
             return {}
+        places, selected = selection_in(clause, scopes.innermost.lexicon, setups.rewards.game) or (
+            range(0),
+            [],
+        )
+        clause = clause.without(places if selected else places[1:])
         amid = clause.claims
         conditions = setups.conditions(clause, local, amid)
+        if selected and is_in_text:
+            setups.select(selected, clause.roles[places[0]][0].piece.start)
         cases = [fact for fact in conditions if fact.nature == Nature.SUPPOSITION and fact.is_sure]
         guards = cases if clause.guards_a_hypothesis else []
         is_denied = re.search(r"\b(false|not|fails?)\b", clause.words) is not None

@@ -22,7 +22,17 @@ from ..notation.tree import (
     variables,
 )
 from ..probability.context import Content, Declaration, Definition, Distribution, Law, Sort
-from .symbols import Symbol, has_chance, index_letters, is_statement, members, nodes, symbols_in, terms_of
+from .symbols import (
+    Symbol,
+    has_chance,
+    index_letters,
+    is_statement,
+    members,
+    nodes,
+    outside_chances,
+    symbols_in,
+    terms_of,
+)
 
 _RANDOM_CAPITAL = re.compile("[AE-JN-SU-Z]")
 _OF_AN_ARM = ("mu", "Delta", "sigma")
@@ -38,6 +48,8 @@ _PARAMETERS = {
     "alpha",
     "beta",
 }
+_SPREAD = re.compile(r"(?i)(var|cov)(iance|ariance)?(?![a-z])")
+_ARMS = {Variable(name) for name in "aijk"}
 _ROUNDS = {Variable(name) for name in ("t", "s", "n", "T", "tau")}
 
 
@@ -82,7 +94,10 @@ def constants_among(
     }
     random |= {getattr(one.subject, "name", "") for one in contents if isinstance(one, Distribution)}
     random |= {one.name for one in members(*terms) if looks_random(one) and one.name not in definitions}
-    random -= stated
+    # A set whose size stands beside a chance is taken as given.
+    beside = [statement, *(one.value for name, one in definitions.items() if name in _outside(statement))]
+    sized = (node for term in beside for node in outside_chances(term) if node.name == "|#|")
+    random -= stated | {name for node in sized for name in symbols_in(node) if has_chance(statement)}
     random |= {name for name in definitions if is_estimate(name)} - stated
     known = random | stated | {*counts} & {*"KTn"} | {*sizes}
     # A chance marks a symbol as random only once no tie explains it.
@@ -123,7 +138,7 @@ def _under_a_chance(terms: Sequence[Expr], random: set[str]) -> Iterator[str]:
         if isinstance(node, Probability | Expectation):
             yield from (name for part in node.measure for name in _drawn(part))
             body = node.event if isinstance(node, Probability) else node.body
-        elif isinstance(node, Indexed) and re.search("(?i)var|cov", node.name) and node.indices:
+        elif isinstance(node, Indexed) and _SPREAD.search(node.name) and node.indices:
             body = node.indices[0]
         else:
             continue
@@ -163,7 +178,7 @@ def _ties(statement: Expr) -> list[tuple[Expr, Expr]]:
             is_between_terms = isinstance(statement, Relation) or isinstance(left, Variable)
             is_inclusion = isinstance(statement, Compound) and statement.connective == Connective.IMPLIES
             return [(left, right), *[(right, left)] * (not is_inclusion)] if is_between_terms else []
-        case Member(element, collection):
+        case Member(element, collection) if element not in _ARMS:  # "For i in S" fixes i, given S.
             return [(element, collection)]
     return []
 

@@ -355,7 +355,7 @@ def _forms(
     if general is None or not is_statement(content):
         yield content, True
         return
-    letters = bound_letters(general) - bound_letters(content)
+    letters = (bound_letters(general) - bound_letters(content)).intersection(variables(content))
     own, met = set(members(content)), members(*seen)
     families = {one.name for one in own}
     is_in_hand = letters <= set(variables(*seen))

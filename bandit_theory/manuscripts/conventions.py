@@ -214,13 +214,13 @@ def within_the_horizon(
     for cap in dict.fromkeys(one for own in ranges for one in own if _CAP.fullmatch(to_text(one))):
         bound, last = children(cap)
         for name in sorted(in_hand & ({to_text(bound)} if to_text(bound) in "st" else set("abij"))):
-            is_of_the_game = last == (game.horizon if name in "st" else game.arms)
+            is_of_the_game = last == ((game.horizon or Variable("T")) if name in "st" else game.arms)
             # "For all t >= 1" goes past the horizon, but "for a >= 2" is of arms.
             ranges_it = (one for one in said if name in "st" or len(variables(one)) > 1)
-            if is_of_the_game and not any(Variable(name) in children(one) for one in ranges_it):
+            if not any(Variable(name) in children(one) for one in ranges_it):
                 *first, within = whole_numbers(Variable(name), number(1), last)
                 is_counted = name not in "st" and not any(Variable(name) in children(one) for one in said)
-                yield from ((one, True) for one in (*first * is_counted, within))
+                yield from ((one, is_of_the_game) for one in (*first * is_counted, within))
     if all(name in free and name in variables(statement) for name in "tT"):
         yield Relation(Variable("t"), "<=", Variable("T")), False
 

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING
 
 from ..findings.finding import Premise, Trust
 from ..notation.names import letter_of
-from ..notation.tree import INTEGERS, Expr, Member, Variable
+from ..notation.tree import INTEGERS, Expr, Indexed, Member, Variable
 from ..notation.typeset import to_latex
 from ..probability.context import Content, Declaration, Definition, Distribution, Unusable
 from .symbols import Symbol, symbols_in, terms_of
@@ -245,6 +245,7 @@ def _keys(fact: ScopedFact) -> Iterator[str]:
     if isinstance(content, Unusable):
         yield from (f"?{letter}" for letter in content.letters or ("",))
     elif isinstance(content, Definition | Declaration | Distribution):
-        yield getattr(terms_of(content)[0], "name", "")
+        subject = terms_of(content)[0]
+        yield from [subject.name] if isinstance(subject, Variable | Indexed) else symbols_in(subject)
     else:
         yield from fact.symbols

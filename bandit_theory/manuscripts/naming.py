@@ -10,6 +10,7 @@ from ..latex.formulas.items import Item, spelled
 from ..latex.pieces import Kind
 from ..latex.prose.clause import Clause, Role
 from ..latex.prose.formula import Formula
+from ..latex.prose.game import Game
 from ..latex.prose.subjects import subjects_of
 from ..latex.terms.readings import named_terms
 from ..notation.names import letter_of
@@ -66,8 +67,8 @@ _WHOLE_SETS = re.compile(r"[AX](_cal)?|\\mathbb.*|\{?\[.*")
 
 
 class Naming:
-    def __init__(self, scopes: Scopes) -> None:
-        self._scopes, self._ledger = scopes, scopes.ledger
+    def __init__(self, scopes: Scopes, game: Game) -> None:
+        self._scopes, self._ledger, self._game = scopes, scopes.ledger, game
         self.clause_start = 0
         self._good_event: ScopedFact | None = None
 
@@ -153,7 +154,10 @@ class Naming:
         if is_some and re.search(r"\b(all|any|every|each)\b", clause.words):
             return False  # Words seldom settle which of two quantifiers comes first.
         for formula, role in rest:
-            is_bound = re.search(r"\b(some|there)\b", clause.lead(formula)) if is_some else None
+            is_bound = is_some and re.search(r"\b(some|there)\b", clause.lead(formula))
+            is_bound = is_bound or (
+                is_some and ranges and not formula.links and clause.lead(formula) == " and "
+            )
             if (is_bound or role == Role.QUANTIFIER) and (formula.is_range or not formula.links):
                 ranges.append(formula)
             elif formula.links:
@@ -194,14 +198,15 @@ class Naming:
     def _counted(self, name: str, within: Sequence[Expr]) -> Iterator[Expr]:
         """An index is one of the integers from 1. With no range, it ends where its letter's sums do."""
         index, usage = Variable(name), self._scopes.innermost.lexicon.usage
-        ends = usage.limits.get(name, {})
+        arms = variables(self._game.arms) if self._game.arms and name in ("a", "i", "j") else ()
+        ends = usage.limits.get(name) or arms
         own = [one for one in within if name in variables(one)]
         orders = [sides(one)[:: 1 if "<" in one.operator else -1] for one in own if isinstance(one, Relation)]
         is_interval = len(orders) > 1 and all(Number in map(type, pair) for pair in orders)
         if (
             not is_interval
             and len(orders) + own.count(Member(index, INTEGERS)) == len(own)
-            and (own or len(ends) == 1)
+            and (own or len(ends) == 1 or (not ends and name in ("ell", "r", "m")))
         ):
             yield Member(index, INTEGERS)
             if name not in usage.from_zero and all(high != index for _, high in orders):

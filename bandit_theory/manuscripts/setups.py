@@ -17,6 +17,7 @@ from ..latex.prose.subjects import subjects_of
 from ..latex.source.tokens import Token
 from ..notation.tree import (
     Aggregate,
+    Call,
     Compound,
     Connective,
     Expr,
@@ -27,7 +28,7 @@ from ..notation.tree import (
     number,
     variables,
 )
-from ..probability.context import Content, Declaration, Definition, Unusable
+from ..probability.context import Content, Declaration, Definition, Distribution, Unusable
 from .carried import of_an_optimum
 from .constants import looks_random
 from .derivatives import is_formula_in
@@ -62,7 +63,7 @@ class Setups:
     def __init__(self, scopes: Scopes) -> None:
         self._scopes, self._ledger = scopes, scopes.ledger
         self.rewards = Rewards()
-        self.names = Naming(scopes)
+        self.names = Naming(scopes, self.rewards.game)
         self._last_case: list[ScopedFact] = []
 
     def source(self, formula: Formula, role: Role, clause: Clause, local: TextSpan) -> Provenance:
@@ -323,7 +324,8 @@ class Setups:
             in_theorem = scopes.argument is not None and scopes.argument.kind == Kind.THEOREM
             if position not in places or role == Role.GOAL or (is_concluded and in_theorem):
                 continue
-            is_local = role in LOCAL[:3] and not in_theorem
+            is_of_a_sum = isinstance(said, Distribution) and isinstance(said.subject, Call)
+            is_local = role in LOCAL[:3] and not (in_theorem or is_of_a_sum)
             subject = next((one.name for one in _subjects(said) if isinstance(one, Variable)), "")
             span = (
                 local if is_local else (scopes.setting if is_notation(said, subject) else scopes.section).span
@@ -345,6 +347,14 @@ class Setups:
             facts.append(enter(self._ledger, general, Provenance(formula.piece.start, span), subject=subject))
             self.names.note_sorts(facts[-1:])
         return facts
+
+    def select(self, said: Sequence[Expr | Definition], near: Token) -> None:
+        source = Provenance(near, self._scopes.setting.span, is_particular=True)
+        for one in said:
+            if isinstance(one, Definition):
+                define(self._ledger, one.symbol, one.value, replace(source, is_particular=False))
+            else:
+                enter(self._ledger, one, source)
 
     def take_in_hand(self, items: Items, source: Provenance) -> list[ScopedFact]:
         names = [one for one in subjects_of(items, self.names.term) if isinstance(one, Variable)]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from itertools import takewhile
 
@@ -30,6 +30,8 @@ class Role(Enum):
     CLAIM = auto()
     MENTION = auto()
     """It is spoken of, and neither assumed nor claimed."""
+    PART = auto()
+    """Of a phrase that is read as a whole."""
     NONE = auto()
 
 
@@ -295,6 +297,13 @@ class Clause:
             self.chance is not None
             or re.search(r"with (high )?prob|w\.?h\.?p|w\.p\.", self.words) is not None
         )
+
+    def without(self, places: range) -> Clause:
+        """With the formulas at these places left to be read in some other way."""
+        roles = (
+            (one, Role.PART if place in places else role) for place, (one, role) in enumerate(self.roles)
+        )
+        return replace(self, roles=tuple(roles))
 
     def lead(self, formula: Formula) -> str:
         """The words between it and the formula before."""

@@ -23,7 +23,7 @@ from ...notation.tree import (
 )
 from ...probability.context import Declaration, Definition, Distribution, Law, Sort
 from ..formulas.items import Items, split
-from .distributions import Rewards, binary_divergence, centred_law, laws_of, sample_mean
+from .distributions import Rewards, binary_divergence, centred_law, law_of_an_average, laws_of, sample_mean
 from .game import SOMETIMES
 from .optima import optimum_in
 from .phrases import MARK, Phrases, Said
@@ -83,6 +83,10 @@ _FROM_A_SET = re.compile(
     rf"\b(?:learner|player|algorithm|agent|we) (?:pick|choose|select|play)s? "
     rf"(?:an? (?:action|arm|point) )?{MARK} (?:from|in) (?:an?|the) (?:[a-z]+ ){{0,2}}set {MARK}"
 )
+_FIXED_IN_ADVANCE = re.compile(
+    rf"^(?:the )?(?:losses|rewards|gains) {MARK}(?:,? (?:for|and|with) §\d+)*,? are "
+    rf"(?:fixed|assigned|chosen) in advance|\bfixed sequence of (?:losses|rewards|gains|loss vectors) {MARK}"
+)
 _AFTER_THE_DRAW = re.compile(r"\b(after|having|then|knowing|(adversary|who|it) (sees|observes|knows))\b")
 _IS_A_DISTRIBUTION = re.compile(
     r"\b(plays|uses|from|forms|computes|maintains) (the|a) (probability )?distribution $"
@@ -139,7 +143,8 @@ class Descriptions:
             if named := _NAMED_AFTERWARDS.search(before):
                 words = f" is {named[1] or named[2] or named[3]}"
             yield from ((position, said) for said in self._led_to(position, before))
-            yield from ((position, law) for law in centred_law(self._said, position, after))
+            for laws in (centred_law, law_of_an_average):
+                yield from ((position, law) for law in laws(self._said, position, after))
             for subject in (
                 subjects_of(self._said.formulas[position], self._said.read) if words.strip() else ()
             ):
@@ -156,6 +161,11 @@ class Descriptions:
     def _led_to(self, position: int, before: str) -> Iterator[Said]:
         """What the words before a formula make of it: an adversary's choice, or a distribution."""
         is_picked, is_played = (pattern.search(before) for pattern in (_PICKED, _IS_A_DISTRIBUTION))
+        is_fixed = _FIXED_IN_ADVANCE.search(self._said.words)
+        if is_fixed and position == int(is_fixed[1] or is_fixed[2]):
+            fixed = subjects_of(self._said.formulas[position], self._said.read)
+            yield from (Declaration(one, Sort.CONSTANT) for one in fixed)
+            self._rewards.game.settled |= {stem_of(one) for one in fixed if isinstance(one, Indexed)}
         subject = self._said.subject(self._said.formulas[position]) if is_picked or is_played else None
         game = self._rewards.game
         if isinstance(subject, Indexed) and is_played and subject.indices[1:]:

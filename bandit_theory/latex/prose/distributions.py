@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from ...notation.names import letter_of
+from ...notation.text import to_text
 from ...notation.tree import (
     Binder,
     Call,
@@ -42,9 +43,14 @@ _MEAN_OF_AN_ARM = (
 )
 _AVERAGE = re.compile(
     rf"(?:mean|average)[a-z ]*(?:(?:arm|action) §\d+[a-z ]*)? (?:of|after|from|over|on|in|pulled|played) "
-    rf"(?:the |its )?(?:first )?{MARK} (?:[a-z.]+ )?"
+    rf"(?:the |its |these |those )?(?:first )?{MARK} (?:[a-z.]+ )?"
     r"(?:rewards|samples|pulls|observations|draws|plays|losses|times|entries|elements|values|outcomes|cells)"
     rf"|(?:mean|average) of (?:the|its) first {MARK}(?: of th\w+)?[.,;]"
+)
+_IS_AN_AVERAGE = re.compile(
+    r" is (?:an|the) (?:average|mean) of §(?P<count>\d+) (?:independent|i\.i\.d\.) (?:random )?"
+    r"(?:variables|terms)(?: with values)?(?P<range> in §\d+),? (?:each )?(?:with|of) (?:common )?"
+    r"mean §(?P<mean>\d+)(?=[.,;])"
 )
 _PLANNED = re.compile(
     rf"(?:(?:pull|sampl|play)\w* (?:each|every|all)(?: \w+)? (?:arm|action)s?"
@@ -247,3 +253,19 @@ def centred_law(said: Phrases, position: int, words: str) -> Iterator[Distributi
         case Call("+", (Variable() | Indexed() as subject, Call("neg", (mean,)))) if proxy:
             if re.fullmatch(r"mu(_\w+)?|\\(mu|theta)_\{#\}", getattr(mean, "name", "")):
                 yield Distribution(subject, Law.SUB_GAUSSIAN, (mean, proxy))
+        case Call("+", (_, _, _, *_)) as total if proxy and re.search(
+            "Delta|mu", to_text(children(total)[-1])
+        ):
+            yield Distribution(total, Law.SUB_GAUSSIAN, (number(0), proxy))
+
+
+def law_of_an_average(said: Phrases, position: int, words: str) -> Iterator[Distribution]:
+    """By Hoeffding's lemma, a mean of n independent terms in [a, b] has the variance proxy (b − a)²/(4n)."""
+    if not (found := _IS_AN_AVERAGE.match(words)) or said.is_conditional:
+        return
+    subject, count, mean = (
+        said.read(said.formulas[int(at)]) for at in (position, found["count"], found["mean"])
+    )
+    if subject and count and mean and (ends := said.interval(found["range"])):
+        square = call("**", difference(ends[1], ends[0]), number(2))
+        yield Distribution(subject, Law.SUB_GAUSSIAN, (mean, call("/", square, call("*", number(4), count))))

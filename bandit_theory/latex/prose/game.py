@@ -21,7 +21,7 @@ _ROUNDS = re.compile(rf"{MARK} rounds\b|horizon (?:is |of )?{MARK}")
 _SOME_ROUNDS = re.compile(r"\b(first|last|next|every|further|another|remaining|explor\w*( for)?|lasts) $")
 _PLAYS = r"\b(?:draw|sampl|play|choos|chos|select|pick|pull)\w* (?:an? |the )?(?:arm |action |expert )?"
 _DRAWS = re.compile(
-    rf"{_PLAYS}{MARK} (?:at random )?(?:from|according to) "
+    rf"{_PLAYS}{MARK} (?:at random )?(?:from|according to|with(?= probabilities)) "
     rf"(?:the |a )?(?:probability |probabilities )?(?:distribution )?{MARK}"
 )
 SOMETIMES = re.compile(r"\b(otherwise|else|with probability|if|unless|when|during)\b")

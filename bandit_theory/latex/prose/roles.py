@@ -80,7 +80,8 @@ _LEADS_TO_THE_POINT = re.compile(r"\b(then|we have|it holds)\b")
 _LIST_GOES_ON = re.compile(r"[ ,:]*(and |then\b.*|we have\b.*|it holds\b.*)?$")
 _COUNTS_THE_GAME = re.compile(r" (?!and|or|for|of)([a-z-]+ )?(arms|experts|actions)\b")
 _IS_COUNTED = re.compile(
-    r"\b(counts? (the|those)|(number|set|collection) of|at most (one|two|§))( [a-z-]+){0,2} (§ )?"
+    r"\b((counts?|consists? of|contains?) (the|those|all)"
+    r"|(number|set|collection) of|at most (one|two|§))( [a-z-]+){0,2} (§ )?"
     r"(with|such that|satisfying|that [a-z]+|(in|for|at) which) ([a-z ]*§,? (and )?)*$"
 )
 """What is counted need not hold."""

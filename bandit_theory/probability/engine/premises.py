@@ -18,6 +18,7 @@ from ...notation.tree import (
     Expectation,
     Expr,
     Indexed,
+    Indicator,
     Member,
     Operator,
     Over,
@@ -106,6 +107,7 @@ class Premises:
     def _macros(self, statement: Expr) -> Iterator[tuple[Symbol, Expr, Entry]]:
         """A symbol with a law keeps its name, if a tail bound may need the law."""
         has_tail = any(isinstance(node, Probability) for node in walk(statement))
+        is_averaged = any(isinstance(node, Expectation) for node in walk(statement))
         drawn = {
             name
             for entry in self._laws
@@ -127,6 +129,7 @@ class Premises:
                         isinstance(own, Member) and own.collection == INTEGERS for own in conditions
                     )
                     is_named = isinstance(entry.content, Definition) or any(map(is_operator, walk(value)))
+                    is_named |= is_averaged and any(isinstance(own, Indicator) for own in walk(value))
                     is_rich = self.sorts.is_event(value) or (is_named and self.sorts.may_vary(symbol))
                     is_rich |= isinstance(symbol, Indexed) and symbol.name in summed
                     is_generic = sorted(map(repr, children(symbol))) == sorted(

@@ -166,7 +166,7 @@ class _Editor:
                 holds_terms &= node.function != "neg" and not (is_power and not variables(child))
             for edit in self.within(child, bound, is_term=holds_terms):
                 result = map_children(node, _replacing(place, edit.result))
-                if _cancels(result):
+                if _cancels(result) or (is_call(node, "**") and not place and edit.result == number(1)):
                     continue
                 if is_power and isinstance(child, Number):
                     is_dropped = edit.result == number(1)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from itertools import product
 
 from ...notation.tree import (
     REALS,
@@ -232,12 +233,24 @@ def proxies(reasoner: Reasoner, term: Expr, here: Situation) -> Iterator[Proxy]:
     """The ways in which the context makes a term sub-Gaussian. `here` holds sure assumptions only."""
     parts = summands(term)
     if len(parts) > 1:
+        yield from _of_a_stated_sum(reasoner, term)
         yield from _of_several(reasoner, parts, here)
         return
     varying, factor = sorted_factors(term, lambda own: not reasoner.sorts.is_constant(own))
     found = _of_a_sum(reasoner, varying, here) if is_sum(varying) else ()
     for proxy in (*found, *_of_one(reasoner, varying, here)):
         yield proxy.scaled(factor)
+
+
+def _of_a_stated_sum(reasoner: Reasoner, term: Expr) -> Iterator[Proxy]:
+    """From a law of a term such as X - Y + c, which is this one up to its sign and a constant."""
+    laws = (entry.content for entry in reasoner.knowledge.laws)
+    sums = (law.subject for law in laws if isinstance(law, Distribution) and is_call(law.subject, "+"))
+    for subject, sign in product(map(reasoner.normal.term, sums), (ONE, number(-1))):
+        if reasoner.sorts.is_constant(shift := minus(term, times(sign, subject))):
+            for (mean, variance), why in stated(reasoner, subject, Law.SUB_GAUSSIAN):
+                if reasoner.sorts.is_constant(mean) and reasoner.sorts.is_constant(variance):
+                    yield Proxy(plus(times(sign, mean), shift), variance, (why,))
 
 
 def _of_one(reasoner: Reasoner, term: Expr, here: Situation) -> Iterator[Proxy]:
