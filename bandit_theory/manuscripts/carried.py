@@ -42,6 +42,7 @@ from .symbols import (
     sides,
     symbols_in,
     terms_of,
+    with_entries,
 )
 
 _HORIZONS = ("T", "n", "K")
@@ -256,7 +257,7 @@ def _general_in(
         for name in index_letters(content)
         if name not in _HORIZONS and name.islower() and is_generic(name)
     }
-    indices -= listed_letters(content)
+    indices -= listed_letters(content) | with_entries(indices, content)
     if fact.nature != Nature.CLAIM:
         names = set() if fact.is_particular else indices - in_hand - {fact.subject}
         names |= indices if fact.origin.kind == Trust.DIRECTIVE else set()

@@ -72,7 +72,7 @@ def is_parameter(symbol: Symbol) -> bool:
 
 
 def constants_among(
-    statement: Expr, contents: Sequence[Content], counts: Iterable[str] = (), sizes: Iterable[str] = ()
+    statement: Expr, contents: Sequence[Content], counts: Iterable[str] = (), sizes: Sequence[str] = ()
 ) -> list[Symbol]:
     """A symbol is constant if it is a usual parameter or stands outside every expectation somewhere, and
     nothing marks it as random: its spelling, a law, a chance of it alone, or a tie to something random.
@@ -88,12 +88,20 @@ def constants_among(
     stated = {name for name, sort in declared.items() if sort == Sort.CONSTANT}
     sets = {name for node in nodes(*terms) if isinstance(node, Member) for name in variables(node.collection)}
     fixed = {*definitions, *counts, *(name for name in sets if not is_estimate(name))}
-    random = {name for name, one in symbols.items() if looks_random(one) and name not in fixed}
+    last_arms = [(Variable(name),) for name in sizes]
+    varying = [one for one in (*symbols.values(), *members(*terms)) if looks_random(one)]
+    varying = [
+        one
+        for one in varying
+        if children(one) not in last_arms or not letter_of(one).islower() or is_estimate(one.name)
+    ]
+    random = {
+        one.name for one in varying if one.name not in (definitions if isinstance(one, Indexed) else fixed)
+    }
     random |= {
         name for name, sort in declared.items() if sort in (Sort.RANDOM, Sort.EVENT, Sort.SIGMA_ALGEBRA)
     }
     random |= {getattr(one.subject, "name", "") for one in contents if isinstance(one, Distribution)}
-    random |= {one.name for one in members(*terms) if looks_random(one) and one.name not in definitions}
     # A set whose size stands beside a chance is taken as given.
     beside = [statement, *(one.value for name, one in definitions.items() if name in _outside(statement))]
     sized = (node for term in beside for node in outside_chances(term) if node.name == "|#|")

@@ -7,9 +7,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from ..findings.finding import Premise, Trust
-from ..notation.names import is_estimate
+from ..notation.names import is_estimate, letter_of
 from ..notation.orders import orders_in
-from ..notation.tree import Expr, Indexed, Probability, Relation, Variable, variables
+from ..notation.tree import (
+    Compound,
+    Connective,
+    Expr,
+    Indexed,
+    Probability,
+    Relation,
+    Variable,
+    variables,
+)
 from ..probability.context import Content, Definition, Entry, Unusable
 from .argument import Argument
 from .carried import Carried, carry, of_an_optimum
@@ -30,6 +39,7 @@ from .symbols import (
     innermost,
     is_statement,
     members,
+    negated,
     nodes,
     outside_chances,
     sides,
@@ -172,8 +182,10 @@ class Contexts:
         ]
 
     def _spelled_out(self, fact: ScopedFact, time: int) -> Iterator[tuple[Content, bool]]:
-        """What a named event says, where it is taken to hold."""
-        event = fact.content
+        """What a named event says, where it is taken to hold or to fail."""
+        event, is_negated = fact.content, False
+        if isinstance(event, Compound) and event.connective == Connective.NOT:
+            event, is_negated = event.parts[0], True
         named = self._ledger.definition(event.name, time) if isinstance(event, Variable | Indexed) else None
         if (
             named
@@ -181,7 +193,8 @@ class Contexts:
             and named.content.symbol == event
             and not named.floors
         ):
-            yield from ((part, True) for part in conjuncts(named.content.value))
+            said = negated(named.content.value) if is_negated else named.content.value
+            yield from ((part, True) for part in conjuncts(said))
 
     def _results_cited(self, step: ProofStep) -> Iterator[StatedResult]:
         for label in (*step.cites, *_cited_in_proof(step)):
@@ -280,9 +293,9 @@ class Contexts:
 
 
 def _may_define(content: Content) -> bool:
-    """As the formula of an estimate does, which is no definition since the weights depend on it in turn."""
+    """As the formulas of Exp3's estimates and weights do, which depend on each other."""
     equation = as_equation(innermost(content))
-    return equation is not None and is_estimate(equation[0].name)
+    return equation is not None and (is_estimate(equation[0].name) or letter_of(equation[0]) == "w")
 
 
 def _defines_a_mean(fact: ScopedFact) -> bool:

@@ -42,6 +42,7 @@ from .symbols import (
     members,
     nodes,
     symbols_in,
+    terms_of,
 )
 
 
@@ -211,6 +212,14 @@ def within_the_horizon(
     in_hand = index_letters(statement).intersection(variables(statement))
     general = [one for one in contents if isinstance(one, Over) and one.aggregate == Aggregate.FOR_ALL]
     ranges = [own.conditions for one in general for own in (one, one.body) if isinstance(own, Over)]
+    sums = (one for each in contents for one in nodes(*terms_of(each)) if isinstance(one, Binder))
+    own_families = {one.name for one in members(statement)}
+    ranges += [
+        whole_numbers(Variable(one.variable), *one.limits)
+        for one in sums
+        if one.limits == (number(1), game.arms)
+        and any(each.name in own_families for each in members(one.body))
+    ]
     for cap in dict.fromkeys(one for own in ranges for one in own if _CAP.fullmatch(to_text(one))):
         bound, last = children(cap)
         for name in sorted(in_hand & ({to_text(bound)} if to_text(bound) in "st" else set("abij"))):

@@ -31,6 +31,7 @@ from ..notation.tree import (
     children,
     difference,
     number,
+    substitute,
     variables,
 )
 from ..probability.algebra.shapes import with_replaced
@@ -52,6 +53,7 @@ _ONE = number(1)
 def facts_of(game: Game, terms: Sequence[Expr], defined: set[str]) -> Iterator[Content]:
     """`terms` are the step, and then what its symbols are defined as."""
     yield from _weights(terms, game)
+    yield from _multiplied(terms)
     yield from _draws(terms, game, defined)
     yield from _features(terms, game)
     yield from _means(terms, game, defined)
@@ -74,6 +76,18 @@ def _weights(terms: Sequence[Expr], game: Game) -> Iterator[Expr]:
         for weight in (one for one in members(node.body) if one in weights and arm in one.indices):
             total = Relation(replace(node, body=weight), "==", _ONE)
             yield for_all(total, sorted(index_letters(weight) - {arm.name}), ())
+
+
+def _multiplied(terms: Sequence[Expr]) -> Iterator[Expr]:
+    """A weight that starts at 1, and is multiplied by an exponential in each round, stays positive."""
+    equations = [one for one in nodes(*terms) if isinstance(one, Relation) and one.operator == "=="]
+    for update in equations:
+        match update.right:
+            case Call("*", (Indexed() as weight, Call("exp"))) if _ROUND in weight.indices:
+                later, first = (substitute(weight, {"t": when}) for when in (call("+", _ROUND, _ONE), _ONE))
+                if update.left == later and Relation(first, "==", _ONE) in equations:
+                    rounds = (Member(_ROUND, INTEGERS), Relation(_ONE, "<=", _ROUND))
+                    yield for_all(Relation(weight, ">", number(0)), variables(weight), rounds)
 
 
 def _is_over_the_arms(total: Binder | Over, game: Game) -> bool:
@@ -147,16 +161,18 @@ def _draws(terms: Sequence[Expr], game: Game, defined: set[str]) -> Iterator[Con
         if weight is None:
             continue
         pasts = dict(_pasts(terms, game))
+        means = [
+            one for one in nodes(*terms) if isinstance(one, Expectation) and one == Expectation(one.body)
+        ]
+        if not pasts and any(name in symbols_in(one) for one in means):
+            drawn = Relation(Probability(Relation(played, "==", _ARM)), "==", Expectation(weight))
+            yield for_all(drawn, ["t", "i"], (Member(_ROUND, INTEGERS), *arms))
+        if not pasts and any(map(is_estimate, (own for one in means for own in symbols_in(one)))):
+            pasts = {Probability(_ONE, (), (_ROUND,)): Indexed(HISTORY, (_ROUND,))}
         for like, past in pasts.items():
             known = [one for one in pairs if stem_of(one) in game.settled]
             yield from (Distribution(one, Law.MEASURABLE, (past,)) for one in (weight, *known))
             drawn = Relation(replace(like, event=Relation(played, "==", _ARM)), "==", weight)
-            yield for_all(drawn, ["t", "i"], (Member(_ROUND, INTEGERS), *arms))
-        plain = (
-            one for one in nodes(*terms) if isinstance(one, Expectation) and one == Expectation(one.body)
-        )
-        if not pasts and any(name in symbols_in(one) for one in plain):
-            drawn = Relation(Probability(Relation(played, "==", _ARM)), "==", Expectation(weight))
             yield for_all(drawn, ["t", "i"], (Member(_ROUND, INTEGERS), *arms))
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from ..latex.formulas.clauses import DisplayClause, Lead, clauses_of, is_bare
@@ -35,6 +35,7 @@ from ..notation.tree import (
     Relation,
     Variable,
     number,
+    substitute,
     variables,
 )
 from ..probability.context import Content, Declaration, Sort, Unusable
@@ -177,6 +178,10 @@ def _of_every_member(items: Items, lexicon: Lexicon, near: Token) -> Iterator[Co
         opening = split(sides[0], (",",))[0]
         for said in _contents((*opening, *items[len(sides[0]) :]), lexicon, near, is_strict=False).sure:
             yield _for_member(said, first, family[0])
+            if isinstance(said, Member) and _BOX.fullmatch(getattr(said.collection, "name", "")):
+                each = substitute(family[0], {MEMBER.name: Variable("t")})
+                entries = (one for one in _with_sorts(replace(said, element=each)) if isinstance(one, Over))
+                yield from (Over(Aggregate.FOR_ALL, one, "t") for one in entries)
     elif set(signs) <= {"\\ge", ">"} or set(signs) <= {"\\le", "<"}:
         operator = COMPARISONS["\\ge" if signs[0] in ("\\ge", ">") else "\\le"]
         yield Over(Aggregate.FOR_ALL, Relation(first, operator, family[0]), "j")

@@ -44,6 +44,7 @@ from .symbols import (
     sides,
     symbols_in,
     terms_of,
+    with_entries,
 )
 
 
@@ -163,7 +164,7 @@ def _silent_indices(ledger: Ledger, symbol: Expr, value: Expr) -> set[str]:
     symbols = symbols_in(value) | {name: one for fact in beneath for name, one in fact.symbols.items()}
     known = {*letters, *(fact.defines for fact in beneath), *index_letters(value)}
     has_unknown = any(name not in known and not is_parameter(one) for name, one in symbols.items())
-    return letters - set(variables(value)) if has_unknown else set()
+    return with_entries(letters, value) | (letters - set(variables(value)) if has_unknown else set())
 
 
 def _is_a_formula_for_all(symbol: Indexed, value: Expr) -> bool:

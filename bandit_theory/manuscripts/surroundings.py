@@ -190,11 +190,11 @@ def _signs(
     statement: Expr, contents: Sequence[Content], free: Container[str], usual: Container[str]
 ) -> Iterator[Said]:
     own = symbols_in(statement)
-    values = [
-        one.value
-        for one in contents
-        if isinstance(one, Definition) and getattr(one.symbol, "name", "") in own
-    ]
+    values = list[Expr]()
+    for one in (one for one in contents[::-1] if isinstance(one, Definition)):
+        if getattr(one.symbol, "name", "") in own:
+            values.append(one.value)
+            own |= symbols_in(one.value)
     equations = (as_equation(innermost(one)) for one in contents if isinstance(one, Over))
     values += [pair[1] for pair in equations if pair and pair[0].name in own and is_estimate(pair[0].name)]
     for symbol, positive in (found for term in (statement, *values) for found in positives(term)):

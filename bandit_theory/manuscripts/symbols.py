@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import TypeGuard
 
+from ..notation.names import letter_of
 from ..notation.tree import (
     Aggregate,
     Binder,
@@ -21,6 +23,7 @@ from ..notation.tree import (
     Variable,
     children,
     number,
+    opposite,
     variables,
     walk,
 )
@@ -146,3 +149,20 @@ def first_value(index: str, terms: Sequence[Expr]) -> int:
 def innermost(content: Content) -> Content:
     """What stands under all its quantifiers."""
     return innermost(content.body) if isinstance(content, Over) else content
+
+
+def negated(statement: Expr) -> Expr:
+    match statement:
+        case Over(Aggregate.EXISTS, body):
+            return replace(statement, aggregate=Aggregate.FOR_ALL, body=negated(body))
+        case Compound(Connective.OR, parts):
+            return conjunction([negated(part) for part in parts])
+        case Relation():
+            return opposite(statement)
+    return Compound(Connective.NOT, (statement,))
+
+
+def with_entries(names: Iterable[str], term: Expr) -> set[str]:
+    """As the μ of R(μ) = Σ μ_i is. No other can be put in its place, since its entries would stay."""
+    families = {letter_of(one) for one in members(term)} - {*"aijkmnrstT", "ell"}
+    return {name for name in names if letter_of(Variable(name)) in families}

@@ -137,6 +137,9 @@ class Descriptions:
                 rf" (?:be|is) the (?:smallest|least) integer (?:such that|with) {MARK}[.,]", after
             ):
                 yield from self._rounded_up(position, self._said.formula(size))
+            if re.match(r" (in|of|on|from) the (probability )?simplex", after):
+                points = subjects_of(self._said.formulas[position], self._said.read)
+                self._rewards.game.distributions |= {stem_of(one) for one in points}
             noun = _NOUN.search(before[-120:])
             has_predicate = _VERB.match(after) or (noun and after.startswith((" with ", " in ")))
             words = f"{noun[0] if noun else ''} {_END.split(after)[0] if has_predicate else ''}"

@@ -30,6 +30,7 @@ from ..formulas.layout import braces_in, lay_out
 from ..pieces import Display, Inline
 from ..source.tokens import Token, text_of
 from ..source.vocabulary import BIG_OPERATORS, COMPARISONS, DEFINITIONS
+from ..terms.sets import is_set_builder
 
 _FULL_STOP = re.compile(r"(?<!\\right)(?<!\.)\.(\\label\{[^{}]*\}|\\end\{\w+\}|\\[a-z]+|\\.|[\s}~&])*$")
 _GIVES_A_REASON = re.compile(r"(?i)\b(since|because|as|using)\b")
@@ -140,6 +141,15 @@ class Formula:
     def gives_a_number(self) -> bool:
         value = descend(self.links[0].right) if self.names_something else None
         return value is not None and not any(one.is_letter or one.text == "\\dots" for one in value)
+
+    @property
+    def names_a_set(self) -> bool:
+        value = self.links[0].right if self.names_something and len(self.links) == 1 else ()
+        return len(value) == 1 and is_set_builder(value[0])
+
+    def ranges_an_index_of(self, other: Formula) -> bool:
+        scripts = other.links[0].left[1:] if other.names_something else ()
+        return self.is_range and has(self.items[:1], [one.text for one in descend(scripts) if one.is_letter])
 
     @property
     def bounds_its_name(self) -> bool:

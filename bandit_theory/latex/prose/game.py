@@ -83,7 +83,7 @@ class Game:
 
     @property
     def arms(self) -> Expr | None:
-        return self._size("arms", "KkNMd")
+        return self._size("arms", "KkNMd" + "n" * (self.horizon != Variable("n")))
 
     @property
     def horizon(self) -> Expr | None:

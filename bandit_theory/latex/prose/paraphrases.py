@@ -92,6 +92,9 @@ def _sign_for(lead: str, name: Formula, between: str, value: Formula, following:
     if between == " in ":
         is_range = _BRINGS_IN.search(lead) and _A_SET.match(text_of(value.piece.tokens))
         return ["\\in"] if is_range and is_bare(name.items) else []
+    has_cases = isinstance(following, Words) and _IF.fullmatch(following.text)
+    if between in (" is ", " equals ") and has_cases and re.search(r"(?i)\b(estimate|estimator) $", lead):
+        return ["="] if is_name(name.items) and not has_relation(value.items) else []
     is_whole = not isinstance(following, Words) or re.match(r"[.,;]|\s*$| and\b", following.text)
     if is_whole and _NAMES.fullmatch(f"{lead[-40:]}§{between}"):
         return [":", "="] if is_name(name.items) and not has_relation(value.items) else []

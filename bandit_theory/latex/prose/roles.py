@@ -45,8 +45,8 @@ _CUES = {
     r"|(substitut|plugg?)(e|ing)?( in)?( the value of)?(?= *$)|(minimi|maximi|optimi)[sz]ed|(attained"
     r"|achieved) (at|for|by)",
     Role.HYPOTHESIS: r"let(?! us|'s)|fix|consider",
-    Role.REASON: r"since|because|as(?= *$)|us(e|es|ed|ing)|the fact that|due to|follows from"
-    r"|(inequality|identity|bound)(?= *$)|recall(ing)?|remember",
+    Role.REASON: r"since|because|as(?= *$)|us(e|es|ed|ing)|the fact that|(due|thanks|owing) to|in view of"
+    r"|follows from|(inequality|identity|bound)(?= *$)|recall(ing)?|remember",
     Role.GLOSS: r"where|with(?! prob| respect| high)|here",
     Role.CLAIM: r"then|thus|w?hence|therefore|so(?! long)|consequently|impl(y|ies|ying)|giv(es|ing)"
     r"|give(?!n)|yield(s|ing)?"
@@ -98,7 +98,9 @@ _GIVEN_AN_INPUT = re.compile(
     r"given (an? [a-z -]+ )?§, (we )?(define|set|put|let"
     r"|(the )?[\w-]+ (chooses|plays|picks|starts|sets|uses))\b"
 )
-_FOR_SOME = re.compile(r"( holds| almost surely)?,? for some (\w+ ){0,3}")
+_FOR_SOME = re.compile(
+    r"( holds| almost surely)?,? for (some|an? (known|given|absolute|universal)) (\w+ ){0,3}"
+)
 _IS_NAMED = re.compile(r" (is the (total )?number|denotes|counts|stands for) ")
 _IMPLIES = re.compile(r" (implies|means|would)\b")
 _ONLY_IF = re.compile(r"( holds)? (if and only if|iff|only (if|when)|is equivalent to)\b")
@@ -249,6 +251,9 @@ def _clause(words: str, formulas: list[Formula]) -> Clause:
         if formula.names_something and lead.endswith(" from ") and re.match(" (up )?to ", tail):
             roles.append((formula, Role.MENTION))  # As in "summing from t = 1 to T".
             continue
+        if lead == ", " and tail.startswith(".") and roles and formula.ranges_an_index_of(roles[-1][0]):
+            roles.append((formula, Role.QUANTIFIER))  # As in "the slices B_k = ..., k ≥ 1."
+            continue
         chance = formula if _CHANCE.search(lead) else chance
         is_awaited = _AWAITS.search(so_far) is not None and formula.names_something
         fitted = Role.DEFINITION if is_awaited else _fitted(role, lead, formula)
@@ -361,6 +366,8 @@ def _fitted(role: Role, lead: str, formula: Formula) -> Role:
     if not formula.links and EXISTS.search(lead):
         return Role.HYPOTHESIS
     is_defined = formula.links and defines([formula.links[0].sign])
+    if formula.names_a_set and role in (Role.QUANTIFIER, Role.NONE):
+        return Role.DEFINITION
     if is_defined and role in (Role.MENTION, Role.NONE, Role.GOAL, Role.GLOSS):
         return Role.DEFINITION
     if formula.names_something and not formula.is_display and not is_chain:

@@ -10,6 +10,7 @@ from ...notation.tree import (
     INTEGERS,
     Binder,
     Connective,
+    Expectation,
     Expr,
     Indexed,
     Indicator,
@@ -45,13 +46,15 @@ from .universal import Universal
 _MOST_MASKS = 2
 
 
-def averaged(facts: Iterable[Derivation], terms: Sequence[Expr], normal: Normalizer) -> Iterator[Derivation]:
+def averaged(
+    facts: Iterable[Derivation], terms: Sequence[Expr], bounded: Iterable[str], normal: Normalizer
+) -> Iterator[Derivation]:
     """What holds surely holds in the mean. It is for facts on a sum of what the terms average.
 
-    Likewise on an event, if the terms average something on that event.
+    Likewise on an event, if the terms average something on that event. Other facts average the `bounded`.
     """
     means = [node for term in terms for node in walk(term) if isinstance(node, Average) and not node.given]
-    inside = frozenset().union(*map(families, means))
+    inside = frozenset().union(*map(families, means), bounded)
     free = set(variables(*terms))
     kinds = {own.measure: own for own in reversed(means) if set(variables(*own.measure)) <= free}
     masks = dict.fromkeys(
@@ -72,6 +75,27 @@ def averaged(facts: Iterable[Derivation], terms: Sequence[Expr], normal: Normali
             )
             claim = comparison(left, "==" if sure.operator == "==" else "<=", right)
             yield Derivation(claim, "taking expectations", (fact,))
+
+
+def in_the_mean(rule: Universal) -> Iterator[Universal]:
+    """A bound on a mean given the past, in every round, bounds the plain mean: the tower rule."""
+    body, normal = rule.body, rule.normal
+    if not isinstance(body, Relation) or body.operator not in ("<=", ">=", "=="):
+        return
+    means = [node for node in walk(body) if isinstance(node, Average)]
+    is_given_the_past = all(
+        own.given and not own.measure and all(map(normal.sorts.is_information, own.given)) for own in means
+    )
+    fixed = dict.fromkeys(rule.defaults, ZERO)
+    if (
+        means
+        and is_given_the_past
+        and all(normal.sorts.is_constant(substitute(own, fixed)) for own in rule.conditions)
+    ):
+        claim = Relation(Expectation(body.left), body.operator, Expectation(body.right))
+        yield Universal(
+            rule.defaults, rule.conditions, claim, Derivation(body, "the tower rule", (rule.why,)), normal
+        )
 
 
 def unrolled(rule: Universal) -> Iterator[Universal]:

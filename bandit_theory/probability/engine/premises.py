@@ -39,7 +39,7 @@ from ..algebra.polynomials import ONE, ZERO, Unworkable, is_call, minus
 from ..algebra.shapes import OWN, Average, Symbol, families, is_operator, is_over, members, operators
 from ..algebra.sorts import Sorts, placed, terms_in
 from ..context import Definition, Distribution, Entry, Law
-from .consequences import averaged, telescoped, unrolled
+from .consequences import averaged, in_the_mean, telescoped, unrolled
 from .conventions import arms_of, for_all
 from .derivation import Derivation
 from .knowledge import Knowledge
@@ -158,6 +158,7 @@ class Premises:
     def knowledge(self, among: Collection[Entry]) -> Knowledge:
         facts: dict[Expr, Derivation] = {}
         universals: list[Universal] = []
+        is_a_mean = any(isinstance(own, Expectation) and not own.given for own in walk(self._statement))
         unfolded = [entry for _, _, entry in self.macros] * self.unfolds
         for entry in self._entries:
             for claim in self._claims_of(entry) if entry in among and entry not in unfolded else ():
@@ -166,7 +167,12 @@ class Premises:
                         if isinstance(found, Universal):
                             universals += [
                                 own
-                                for own in (found, *unrolled(found), *telescoped(found))
+                                for own in (
+                                    found,
+                                    *unrolled(found),
+                                    *telescoped(found),
+                                    *(in_the_mean(found) if is_a_mean else ()),
+                                )
                                 if own.triggers is not None
                             ]
                         else:
@@ -178,8 +184,17 @@ class Premises:
             *(own.content.value for own in self._entries if isinstance(own.content, Definition)),
             *(own.content for own in self._entries if own.is_cited and isinstance(own.content, Relation)),
         ]
+        steps = (own.content for own in self._entries if own.origin.kind == Trust.STEP and own in among)
+        means = (
+            node
+            for own in steps
+            if isinstance(own, Expr)
+            for node in walk(own)
+            if isinstance(node, Expectation)
+        )
+        bounded = [name for mean in means for name in families(mean)]
         with suppress(Unworkable):
-            facts |= {own.claim: own for own in averaged(facts.values(), terms, self.normal)}
+            facts |= {own.claim: own for own in averaged(facts.values(), terms, bounded, self.normal)}
         return Knowledge(list(facts.values()), universals, self._laws, self.normal)
 
     def _facts_in(self, written: Expr, entry: Entry) -> Iterator[Derivation | Universal]:
