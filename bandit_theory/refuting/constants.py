@@ -26,6 +26,8 @@ _STEPS, _STEPS_FOR_BINDERS = 30_000, 150_000
 _ACCURACY = 1e-8
 _FAR = 120
 """A value that is still moving beyond e¹²⁰ is taken to be unbounded."""
+_HOPELESS = 1e9
+"""So is one that has grown by this factor from its value at the witness."""
 
 
 @dataclass(frozen=True)
@@ -77,9 +79,10 @@ def best_setting(dial: Dial, domain: Problem, refutation: Refutation) -> tuple[f
             if hunt.prober.has_binders:
                 hunt.steps, hunt.calculator.accuracy = hunt.calculator.spent + _STEPS_FOR_BINDERS, 30
             if start.status is Standing.FAILS or (start.status is Standing.TIED and direction < 0):
-                best = _furthest(hunt, needed, direction, start)
-                if best is not None and 1e-12 < abs(best) < 1e30:
-                    return float(best), _spellings(as_fraction(best.mid()), dial.value, direction)
+                with suppress(OverflowError):
+                    best = _furthest(hunt, needed, direction, start)
+                    if best is not None and 1e-12 < abs(best) < 1e30:
+                        return float(best), _spellings(as_fraction(best.mid()), dial.value, direction)
                 return None
     return None
 
@@ -100,6 +103,7 @@ def _furthest(hunt: Hunt, formula: Expr, direction: int, start: Probe) -> arb | 
             return hunt.calculator.value(formula, point.values) * direction
 
     near = far = value_at(start)
+    limit = _HOPELESS * (1 + abs(near))
     leader = {name: _unpinned(value, start.sample[name]) for name, value in start.values.items()}
 
     def look(sample: Sample) -> Probe:
@@ -110,6 +114,8 @@ def _furthest(hunt: Hunt, formula: Expr, direction: int, start: Probe) -> arb | 
         if (value := value_at(point)).rel_accuracy_bits() > 20:
             leader = dict(sample) if value > far else leader
             near, far = max(near, value) if reach(sample) < _FAR else near, max(far, value)
+            if near > limit:
+                raise OverflowError
         return replace(point, status=Standing.HOLDS)
 
     def probe(sample: Sample) -> Probe:

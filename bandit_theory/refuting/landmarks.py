@@ -6,6 +6,7 @@ They are formulas in the other variables. Any of them may be wrong or undefined,
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import zip_longest
 
 from ..functions import FUNCTIONS
@@ -37,6 +38,7 @@ _MAX_DEGREE = 2
 Polynomial = list[Expr]
 
 
+@lru_cache(maxsize=1 << 12)
 def folded(node: Expr) -> Expr:
     """The same value with its arithmetic on fractions done, and with no `+ 0` or `* 1`."""
     node = map_children(node, folded)
@@ -74,8 +76,9 @@ def crossings(left: Expr, right: Expr, name: str) -> list[Expr]:
 
 def edges(node: Expr | Relation, name: str) -> list[Expr]:
     """Values of `name` at which a term may become undefined or have a corner."""
-    pairs = [(condition.left, condition.right) for condition in conditions(node)] + list(_corners(node))
-    return list(dict.fromkeys(value for left, right in pairs for value in crossings(left, right, name)))
+    return list(
+        dict.fromkeys(value for left, right in _borders(node) for value in crossings(left, right, name))
+    )
 
 
 def _free_parts(node: Expr) -> Iterator[Expr]:
@@ -92,14 +95,20 @@ def _is_free(term: Expr, binder: Binder | Over) -> bool:
     return is_derivative or binder.variable not in variables(term)
 
 
-def _calls(node: Expr) -> Iterator[Call]:
-    return (part for part in _free_parts(node) if isinstance(part, Call))
+@lru_cache(maxsize=1 << 8)
+def _calls(node: Expr) -> tuple[Call, ...]:
+    return tuple(part for part in _free_parts(node) if isinstance(part, Call))
 
 
 def conditions(node: Expr | Relation) -> list[Relation]:
     """What the terms in `node` ask of their arguments."""
     asked = (relation for term in _calls(node) for relation in usual_needs(term))
     return [relation for relation in dict.fromkeys(asked) if variables(relation)]
+
+
+@lru_cache(maxsize=1 << 8)
+def _borders(node: Expr) -> tuple[tuple[Expr, Expr], ...]:
+    return (*((condition.left, condition.right) for condition in conditions(node)), *_corners(node))
 
 
 def _corners(node: Expr | Relation) -> Iterator[tuple[Expr, Expr]]:

@@ -5,7 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache
 from itertools import islice
+
+from flint import arb
 
 from ..notation.problem import Problem
 from ..notation.tree import Call, Expr, Variable, call, difference, number, variables
@@ -33,21 +36,29 @@ def mismatch(problem: Problem) -> Mismatch | None:
     hunt = Hunt(problem, link, 0, deep=False)
     hunt.calculator.accuracy, hunt.prober.least_bits = 40, 256
     least_accuracy = 24 if hunt.prober.has_binders else 120
-    points = list(islice(_ordinary_points(hunt), 3 if hunt.prober.has_binders else 6))
-    if problem.variables and len(points) < 3:
-        return None
+    wanted = (3 if hunt.prober.has_binders else 6) if problem.variables else 1
+    drawn, points = _ordinary_points(hunt), list[Values]() if problem.variables else [{}]
+    betweens = (call("/", link.left, link.right), difference(link.left, link.right))
+
+    @cache
+    def value(node: Expr, place: int) -> arb:
+        """Points are drawn as they are needed, since two that disagree settle most cases."""
+        points.extend(islice(drawn, max(0, place + 1 - len(points))))
+        with precision(256):
+            return hunt.calculator.value(node, points[place]) if place < len(points) else arb.nan()
+
+    def ratio(between: Expr, unit: Expr, place: int) -> arb:
+        with precision(256):
+            return value(between, place) / value(unit, place)
+
     powers = [power for name in variables(link) for power in _powers(Variable(name))]
     both_vary = variables(link.left) and variables(link.right)
     for unit in (ONE, *powers) if both_vary else (ONE,):
-        for is_factor in (True, False):
-            between = call("/", link.left, link.right) if is_factor else difference(link.left, link.right)
-            ratio = call("/", between, unit)
-            with precision(256):
-                values = [hunt.calculator.value(ratio, point) for point in points or [{}]]
-            first = values[0]
-            if not all(
-                value.rel_accuracy_bits() > least_accuracy and value.overlaps(first) for value in values
-            ):
+        for is_factor, between in zip((True, False), betweens, strict=True):
+            first = ratio(between, unit, 0)
+            values = (ratio(between, unit, place) for place in range(wanted))
+            values = (own for place, own in enumerate(values) if place < max(len(points), min(wanted, 3)))
+            if not all(own.rel_accuracy_bits() > least_accuracy and own.overlaps(first) for own in values):
                 continue
             if (
                 first.is_zero()

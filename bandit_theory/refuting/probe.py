@@ -94,6 +94,10 @@ def signed_terms(node: Expr, sign: int = 1) -> list[tuple[int, Expr]]:
     return [(sign, node)]
 
 
+def _or_infinite(value: arb, side: Expr) -> arb:
+    return value if value.is_finite() else arb.pos_inf() * infinite_sign(side)
+
+
 class Prober:
     def __init__(self, problem: Problem, link: Relation, calculator: Calculator) -> None:
         self.problem, self.link, self.calculator = problem, link, calculator
@@ -134,17 +138,16 @@ class Prober:
 
     def meets(self, hypothesis: Relation, values: Values) -> bool:
         """A tie counts as equality, which is what a point pinned to a boundary gives."""
-        left, right = self._side(hypothesis.left, values), self._side(hypothesis.right, values)
+        value = self.calculator.value
+        left, right = value(hypothesis.left, values), value(hypothesis.right, values)
+        if not (left.is_finite() and right.is_finite()):
+            left, right = _or_infinite(left, hypothesis.left), _or_infinite(right, hypothesis.right)
         sign = "<" if left < right else ">" if left > right else "="
         if sign == "=" and (left.is_nan() or right.is_nan() or not (left.rad() + right.rad()).is_finite()):
             return False
         if sign == "=" and (left - right).rad() > 1e-3 * (1 + abs(left.mid())):
             return False
         return sign != "=" if hypothesis.operator == "!=" else sign in hypothesis.operator
-
-    def _side(self, side: Expr, values: Values) -> arb:
-        value = self.calculator.value(side, values)
-        return value if value.is_finite() else arb.pos_inf() * infinite_sign(side)
 
     def probe(self, sample: Sample) -> Probe:
         bits = self.bits(sample)

@@ -32,6 +32,7 @@ from .known_numbers import rounded
 from .landmarks import ONE, ZERO
 from .mismatches import Mismatch, mismatch
 from .outcomes import Refutation, Suggestion
+from .pool import Pool
 from .search import screen
 
 _SOLVING_SECONDS = 1.0
@@ -64,6 +65,7 @@ class _Adviser:
     def __init__(self, problem: Problem, refutation: Refutation) -> None:
         self.problem, self.refutation = problem, refutation
         (self.link,) = problem.links
+        self.pool = Pool(problem)
         self.weak = replace(self.link, operator=WEAKENED.get(self.link.operator, self.link.operator))
         self.inequality = self.link.operator in _REVERSED
 
@@ -75,7 +77,12 @@ class _Adviser:
 
     def _survives(self, repaired: Problem) -> bool:
         """Whether it is not vacuous, and a quick search does not break it."""
+        further = [each for each in repaired.given if each not in self.problem.given]
+        if self.pool.breaks(repaired.links[0], *further):
+            return False
         result = screen(repaired, self.refutation.point)
+        if result.refutation:
+            self.pool.keep(result.refutation.point)
         return result.admissible > 0 and result.refutation is None
 
     def _mends(self, bound: Relation) -> bool:
@@ -223,7 +230,7 @@ class _Adviser:
         ideas += [Relation(call("Abs", name), "<", ONE) for name in names]
         excluding = (idea for idea in ideas if not is_admissible(Problem((), (idea,)), self.refutation.point))
         for idea in islice(excluding, _MOST_HYPOTHESES_TRIED):
-            if self._mends(idea):
+            if not self.pool.rules_out(idea) and self._mends(idea):
                 yield Suggestion(f"It seems to hold if also {to_text(idea)}.", self._assuming(idea))
 
 

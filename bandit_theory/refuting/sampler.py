@@ -76,17 +76,17 @@ class Sampler:
     def _best_orders(self, names: Sequence[str]) -> list[Sequence[str]]:
         """Those in which each hypothesis can be solved for its last variable, and each has a bound."""
 
+        @cache
+        def faults_at(name: str, before: frozenset[str]) -> int:
+            ready = self._ready(name, before)
+            equalities = [index for index in ready if self._uses[index][0].operator == "=="]
+            count = 2 * (not ready) + 20 * len(equalities[1:])
+            count += 5 * bool(equalities and name in self.prober.integers)
+            unsolved = (index for index in ready if not self._crossings(index, name))
+            return count + sum(30 if index in equalities else 3 for index in unsolved)
+
         def faults(order: Sequence[str]) -> int:
-            count = 0
-            for position, name in enumerate(order):
-                ready = self._ready(name, frozenset(order[:position]))
-                equalities = [index for index in ready if self._uses[index][0].operator == "=="]
-                count += 2 * (not ready) + 20 * len(equalities[1:])
-                count += 5 * bool(equalities and name in self.prober.integers)
-                count += sum(
-                    30 if index in equalities else 3 for index in ready if not self._crossings(index, name)
-                )
-            return count
+            return sum(faults_at(name, frozenset(order[:position])) for position, name in enumerate(order))
 
         if len(names) <= 4:
             orders: list[Sequence[str]] = list(permutations(names))
