@@ -75,10 +75,11 @@ def conditions(node: tree.Expr, context: ScalarContext) -> Iterator[Goal]:
         best = usual
         if others and not context.holds(usual):
             best = max(usual, *others, key=lambda option: _promise(option, context))
-            if not any(_promise(best, context)[:2]):
+            if not context.holds(best):
                 # One option may hold wherever the other fails, as in xlogy(p, p) for p >= 0.
                 rest = context.assume(Fact.of(usual.term, ~usual.sign))
-                if rest.points.count and rest.points.allows(others[0]):
+                is_likely = not _promise(best, context)[1] and rest.points.count
+                if rest.holds(others[0]) or (is_likely and rest.points.allows(others[0])):
                     by_cases.append(Goal(others[0], rest))
                     continue
         facts.append(best)

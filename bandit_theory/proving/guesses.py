@@ -9,12 +9,15 @@ from typing import Any
 import sympy as sp
 from sympy.concrete.gosper import gosper_term
 
-from ..notation.symbolic import from_sympy, to_sympy
+from ..notation.symbolic import Inert, from_sympy, to_sympy
+from ..notation.tree import number
+from ..refuting.landmarks import crossings
 from ..runtime.errors import InputError
 from .context import ScalarContext
 from .facts import Sign
-from .polynomials import expand, factorise, is_zero
+from .polynomials import expand, factorise, is_zero, linear_in
 from .terms import (
+    Ranged,
     Term,
     Unsupported,
     derivative,
@@ -40,11 +43,24 @@ _SYMPY_FAILURES = (
 )
 
 
-def antiderivative(body: Term, x: Term, context: ScalarContext) -> Term:
+def solutions(term: Term, x: Term) -> list[Term]:
+    """Values of x at which the term may be 0."""
+    return [finite(to_term(value)) for value in crossings(to_tree(term), number(0), x.name)[:2]]
+
+
+def antiderivative(body: Term, x: Term, context: ScalarContext, written: Term | None = None) -> Term:
+    """`written` is the body before its normal form was taken."""
     with suppress(Unsupported):
         return _elementary(factorise(body).product, x, context)
     with suppress(Unsupported):
         return sp.Add(*(_elementary(part, x, context) for part in sp.Add.make_args(expand(body))))
+    if written is not None and (line := _only_line(written, x)):
+        u = context.fresh("w", written)
+        slope, offset = line[1:]
+        inner = substitute(substitute(written, line[0], u), x, (u - offset) / slope)
+        parts = [part.as_independent(u, as_Add=False) for part in sp.Add.make_args(sp.expand_mul(inner))]
+        found = {own: antiderivative(context.normal(own), u, context) for _, own in parts}
+        return substitute(sp.Add(*(weight * found[own] for weight, own in parts)), u, line[0]) / slope
     if any(_is_hopeless(part, x) for part in sp.Add.make_args(expand(body))):
         raise Unsupported
     guess = _from_sympy(
@@ -55,6 +71,15 @@ def antiderivative(body: Term, x: Term, context: ScalarContext) -> Term:
         atom: log(-atom.args[0]) for atom in guess.atoms(log) if context.sign(atom.args[0]) == Sign.NEGATIVE
     }
     return guess.xreplace(flipped)
+
+
+def _only_line(body: Term, x: Term) -> tuple[Term, Term, Term] | None:
+    """a·x + b, a and b, if that has parameters and is the argument of each function of x."""
+    lines = {atom.args[0] for atom in find(body, Inert) if x in symbols(atom)}
+    for line in lines if len(lines) == 1 and not body.has(Ranged) else ():
+        if symbols(line) != {x} and (parts := linear_in(expand(line), x)):
+            return line, *parts
+    return None
 
 
 def _is_hopeless(term: Term, x: Term) -> bool:
@@ -78,6 +103,10 @@ def _elementary(term: Term, x: Term, context: ScalarContext) -> Term:
         return term * x * (log(x) if is_zero(degree + 1) else 1 / (degree + 1))
     if x not in symbols(rate):
         return term / rate
+    if (line := linear_in(degree, x)) and line[1].is_Integer and 0 < line[1] <= _HIGHEST_DEGREE:
+        # x**k·exp(c·x), by parts down the powers of x.
+        c, k = line
+        return term * sp.Add(*(sp.ff(k, j) / (c * (-c * x) ** j) for j in range(k + 1)))
     return _gaussian(term, x, context)
 
 

@@ -28,6 +28,8 @@ class KnownBound:
         return read_problem(self.statement, self.given, self.integers)
 
 
+_STIRLING = "sqrt(n/(2*pi*k*(n - k)))*n**n/(k**k*(n - k)**(n - k))"
+"""binomial(n, k) by Stirling's formula, whose error in log x! falls in x, and lies in (0, 1/(12x))."""
 LEMMAS = (
     KnownBound("Stirling's bound", "factorial(n) > sqrt(2*pi*n)*(n/E)**n", ("n > 0",)),
     KnownBound("Stirling's bound", "factorial(n) < sqrt(2*pi*n)*(n/E)**n*exp(1/(12*n))", ("n > 0",)),
@@ -49,6 +51,8 @@ LEMMAS = (
     KnownBound(
         "the binomial theorem", "binomial(n, k) <= n**n/(k**k*(n - k)**(n - k))", ("0 < k < n",), ("n", "k")
     ),
+    KnownBound("Stirling's bound", f"binomial(n, k) < {_STIRLING}", ("0 < k < n",)),
+    KnownBound("Stirling's bound", f"binomial(n, k) > {_STIRLING}*exp(-n/(12*k*(n - k)))", ("0 < k < n",)),
     KnownBound("its first two terms", "zeta(s) > 1 + 2**(-s)", ("s > 1",)),
     KnownBound("Chernoff's bound", "erfc(x) <= exp(-x**2)", ("x >= 0",)),
     KnownBound("Mills' ratio", "erfc(x) < exp(-x**2)/(x*sqrt(pi))", ("x > 0",), is_long_shot=True),

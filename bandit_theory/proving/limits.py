@@ -70,7 +70,13 @@ def limit(body: tree.Expr, variable: str, point: Term, side: int, context: Scala
 
 
 def term_limit(term: Term, x: Term, point: Term, side: int, context: ScalarContext) -> Term:
-    return limit(to_tree(finite(term)), x.name, point, side, context)
+    try:
+        return limit(to_tree(finite(term)), x.name, point, side, context)
+    except Unsupported as error:
+        # Which of two terms leads may depend on a parameter, although each has a finite limit.
+        if isinstance(error, UndefinedNearby) or not (parts := expand(term)).is_Add:
+            raise
+        return sp.Add(*(finite(limit(to_tree(own), x.name, point, side, context)) for own in parts.args))
 
 
 def _names(body: tree.Expr) -> set[str]:

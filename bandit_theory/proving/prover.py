@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from dataclasses import replace
 
 import sympy as sp
@@ -21,6 +21,7 @@ from .facts import Fact, Sign, positive
 from .goals import Goal
 from .hypotheses import build_context, renamed_apart
 from .known_bounds import restatements
+from .samples import Points
 from .search import Proof, Search
 from .terms import Term, Unsupported, finite, to_term
 
@@ -50,7 +51,7 @@ class ScalarProver:
     """
 
     def __init__(self, steps: int = STEPS) -> None:
-        self.steps_left = steps
+        self.steps_left, self._steps_for_trimming = steps, STEPS // 6
         self._workspace = Workspace()
         self._attempts: dict[tuple[Problem, bool], Attempt] = {}
 
@@ -85,17 +86,25 @@ class ScalarProver:
             context = build_context(problem, self._workspace)
             return finite(make(context.normal(term), context))
 
-    def trimmed(self, problem: Problem, attempt: Attempt, *, where_defined: bool = False) -> Attempt:
-        """A proof whose `used` lacks each hypothesis that is easily done without. The last go first."""
+    def points(self, problem: Problem) -> Points:
+        """Samples that meet the hypotheses."""
+        with precision(BITS):
+            return build_context(problem, self._workspace).points
+
+    def trimmed(self, problem: Problem, attempt: Attempt, free: Container[tree.Relation] = ()) -> Attempt:
+        """A proof whose `used` lacks each hypothesis that is easily done without. The last go first.
+
+        Nothing would be gained by doing without those that are `free`.
+        """
         steps, budget = 2 * attempt.effort + 4, self.steps_left
-        self.steps_left = STEPS // 4
+        self.steps_left = self._steps_for_trimming
         related = _related(problem)
-        for dropped in (None, *reversed(related)):
+        for dropped in (None, *(each for each in reversed(related) if each not in free)):
             kept = tuple(relation for relation in attempt.used if relation in related and relation != dropped)
             if kept != attempt.used:
-                other = self.prove(replace(problem, given=kept), steps, where_defined=where_defined)
+                other = self.prove(replace(problem, given=kept), steps)
                 attempt = other if other.steps else attempt
-        self.steps_left = budget
+        self.steps_left, self._steps_for_trimming = budget, self.steps_left
         return attempt
 
 

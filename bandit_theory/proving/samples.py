@@ -15,7 +15,7 @@ from ..notation.symbolic import Inert
 from ..numerics.floats import Floats
 from .facts import Fact, Sign
 from .region import PointSet
-from .terms import Integral, Sum, Term, exp, size, symbols
+from .terms import Integral, Sum, Term, exp, kl, size, symbols
 
 Estimate = tuple[Floats, Floats]
 """Values, and bounds on their rounding errors. NaN stands for "not known"."""
@@ -25,6 +25,8 @@ _ORDERS_TRIED = 4
 _ROUNDING = 4e-15
 _LONGEST_SUM = 40
 _ABOVE_UNDERFLOW = 1e-100
+_SIZES = "1 2 1/2 3 4 1/4 1/3 3/2 2/3 8 1/8 6"
+_SIMPLE_FRACTIONS = (sp.S.Zero, *(side * sp.Rational(size) for size in _SIZES.split() for side in (1, -1)))
 
 
 class Points:
@@ -63,7 +65,8 @@ class Points:
             return np.sum(values, 0), np.sum(errors, 0) + _ROUNDING * np.abs(values).sum(0)
         function = _operation(term)
         value = function(*values)
-        error = np.abs(value) * _ROUNDING * 4 + 1e-300
+        # kl is a difference of terms that are far larger than it is near p = q.
+        error = (np.abs(value) + isinstance(term, kl)) * _ROUNDING * 4 + 1e-300
         for position, wobble in enumerate(errors):
             if wobble.any():
                 moved = [
@@ -105,6 +108,14 @@ class Points:
         if is_plain and Sign.ZERO not in fact.sign and (self.estimate(fact.term)[0] == 0).mean() > 0.01:
             return False
         return self.seen(fact.term) in fact.sign | Sign.ZERO
+
+    def multiple(self, term: Term, other: Term) -> Term | None:
+        """The simplest fraction c for which term + c·other is not clearly negative at any point."""
+        (value, error), (step, wobble) = self.estimate(term), self.estimate(other)
+        for times in _SIMPLE_FRACTIONS if other != 0 else _SIMPLE_FRACTIONS[:1]:
+            if not (value + float(times) * step < -8 * (error + abs(float(times)) * wobble)).any():
+                return times
+        return None
 
     def meeting(self, facts: tuple[Fact, ...]) -> NDArray[np.bool_]:
         kept = np.ones(self.count, bool)

@@ -33,6 +33,7 @@ from .terms import (
     split_exponential,
     subterms,
     symbols,
+    waves_in,
 )
 
 _TEMPLATES = {
@@ -45,6 +46,24 @@ _TEMPLATES = {
     Sign.ANY: "true",
 }
 _MOST_PAIRED = 6
+_LIPSCHITZ = "(or (<= (- {x} {y}) (- {u} {v}) (- {y} {x})) (<= (- {y} {x}) (- {u} {v}) (- {x} {y})))"
+_OF_WAVES = {
+    ("sin",): (
+        "(=> (>= {x} 0.0) (<= (- {x} (/ (* {x} {x} {x}) 6.0)) {u} {x}))",
+        "(=> (<= {x} 0.0) (>= (- {x} (/ (* {x} {x} {x}) 6.0)) {u} {x}))",
+    ),
+    ("cos",): ("(>= {u} (- 1.0 (/ (* {x} {x}) 2.0)))",),
+    ("sin", "sin"): (
+        _LIPSCHITZ,
+        "(=> (and (<= (- 1.57) {x} 1.57) (<= (- 1.57) {y} 1.57)) (= (< {x} {y}) (< {u} {v})))",
+    ),
+    ("cos", "cos"): (
+        _LIPSCHITZ,
+        "(=> (and (<= 0.0 {x} 3.14) (<= 0.0 {y} 3.14)) (= (< {x} {y}) (> {u} {v})))",
+    ),
+    ("sin", "cos"): ("(=> (= {x} {y}) (= (+ (* {u} {u}) (* {v} {v})) 1.0))",),
+}
+"""What holds of u and v, the values of these functions at x and y."""
 # z3's step count skips some arithmetic on algebraic numbers, so the clock backs it up.
 _BACKSTOP_MS = 3000
 
@@ -62,7 +81,7 @@ class Solver:
         """Whether the goal holds wherever it is defined in the region."""
         facts, context = region.facts_about(goal.term), _context_of(self)
         encoding = _Encoding(region, [goal, *facts], tangents=thorough)
-        assertions = [encoding.fact(fact) for fact in facts] + [f"(not {encoding.fact(goal)})"]
+        assertions = [encoding.fact(fact) for fact in facts] + [encoding.denial(goal)]
         whole = [name for term, name in encoding.names.items() if region.is_integer(term)]
         outcome = self._check(real_tactic(context).solver(), encoding, assertions, steps)
         if (outcome == z3.unknown and thorough) or (outcome == z3.sat and whole):
@@ -96,6 +115,7 @@ class _Encoding:
         parts = list(dict.fromkeys(part for fact in facts for part in subterms(fact.term)))
         self.generators = Generators(*parts)
         self._relate_exponentials_and_logs(parts, tangents=tangents)
+        self._relate_waves(waves_in(sp.Tuple(*(fact.term for fact in facts))))
         monotone: dict[type, list[Term]] = {}
         for part in parts:
             if _direction(part):
@@ -106,6 +126,13 @@ class _Encoding:
 
     def fact(self, fact: Fact) -> str:
         return _TEMPLATES[fact.sign].format(self.term(fact.term))
+
+    def denial(self, fact: Fact) -> str:
+        """An integer that is not 0 is at least 1 away, which polynomial arithmetic would not see."""
+        if not self.region.is_integer(fact.term):
+            return f"(not {self.fact(fact)})"
+        value = self.term(fact.term)
+        return f"(and (not {self.fact(fact)}) (or (<= {value} (- 1.0)) (= {value} 0.0) (>= {value} 1.0)))"
 
     def term(self, term: Term) -> str:
         if term.is_Rational:
@@ -182,6 +209,13 @@ class _Encoding:
             self._same_order(one[0], other[0], one[1], other[1], "<")
             if tangents:
                 self._tangents(one, other)
+
+    def _relate_waves(self, waves: list[Term]) -> None:
+        for one, other in [*((own, None) for own in waves), *combinations(waves[:_MOST_PAIRED], 2)]:
+            kinds = tuple(type(own).__name__ for own in (one, other) if own is not None)
+            pair = (one, other or one)[:: -1 if kinds == ("cos", "sin") else 1]
+            names = dict(zip("xyuv", map(self.term, (*(own.args[0] for own in pair), *pair)), strict=True))
+            self.lemmas += [lemma.format(**names) for lemma in _OF_WAVES[tuple(sorted(kinds, reverse=True))]]
 
     def _tangents(self, one: tuple[Term, Term], other: tuple[Term, Term]) -> None:
         (a, exp_a), (b, exp_b) = ([self.term(part) for part in point] for point in (one, other))

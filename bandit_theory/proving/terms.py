@@ -291,6 +291,11 @@ def find(term: Term, *kinds: type) -> list[Term]:
     return [part for part in _distinct_subterms(term) if isinstance(part, kinds)]
 
 
+def waves_in(term: Term) -> list[Term]:
+    """Its sines and cosines."""
+    return [part for part in find(term, Inert) if type(part).__name__ in ("sin", "cos")]
+
+
 @lru_cache(maxsize=50_000)
 def _distinct_subterms(term: Term) -> tuple[Term, ...]:
     return tuple(dict.fromkeys(subterms(term)))

@@ -21,3 +21,4 @@ def pytest_generate_tests(metafunc):
 def blind(monkeypatch):
     """Stops the samples from vetoing false steps, which would hide an unsound technique."""
     monkeypatch.setattr(samples.Points, "allows", lambda self, fact: True)
+    monkeypatch.setattr(samples.Points, "multiple", lambda self, term, other: int(other != 0))

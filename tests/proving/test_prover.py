@@ -31,7 +31,7 @@ def test_false_reference_claims_are_not_proved(false_claim, blind):
     [
         ("a + b >= a**k*b**(1-k)/(k**k*(1-k)**(1-k)); a >= 0; b >= 0; 0 <= k <= 1", "cases"),
         ("(1+x)**n >= 1 + n*x; x >= -1; n >= 0 | n", "cases"),
-        ("floor(x) + floor(y) <= floor(x + y)", "rounding"),
+        ("floor(x) + floor(y) <= floor(x + y)", "real arithmetic"),
         ("LambertW(x) <= log(x); x >= E", "Lambert W"),
         ("Sum(t*q**t, (t, 1, oo)) == q/(1-q)**2; 0 < q < 1", "closed sum"),
         ("Sum(q**i, (i, 0, oo)) == 1/(1-q); -1 < q < 1", "closed sum"),

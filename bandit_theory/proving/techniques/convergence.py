@@ -7,19 +7,21 @@ from contextlib import suppress
 
 import sympy as sp
 
-from ..definedness import defined, differentiable, opened
-from ..facts import Sign, non_negative
+from ..definedness import defined, differentiable, is_plainly_defined, opened
+from ..facts import Sign, non_negative, positive
 from ..goals import Goal, Reduction, Technique
 from ..limits import term_limit
-from ..terms import Abs, Integral, Sum, Term, Unsupported, derivative, record_of, subterms, symbols
+from ..terms import Abs, Integral, Sum, Term, Unsupported, derivative, finite, record_of, subterms, symbols
 
 _POWERS = (sp.Integer(2), sp.Rational(101, 100))
+_NEAR_AN_END = sp.Rational(3, 4)
 
 
 def reduce(goal: Goal) -> Iterator[Reduction]:
     context, total = goal.context, goal.term
     is_sum = isinstance(total, Sum)
     low, high = total.args[2:]
+    yield from () if is_sum else _at_an_open_end(goal)
     x, inside = opened(total, context, closed=True)
     body = total.at(x)
     needs = defined(body, inside)
@@ -44,6 +46,25 @@ def reduce(goal: Goal) -> Iterator[Reduction]:
         falls = [Goal(non_negative(part), between) for part in (term, -derivative(term, y))]
         conditions = differentiable(term, y, between, with_ends)
         yield Reduction("by the integral test.", (), [goal.about(Integral(*total.args)), *falls], conditions)
+
+
+def _at_an_open_end(goal: Goal) -> Iterator[Reduction]:
+    """Where the integrand has no value at a finite end, but grows more slowly there than 1/x**(3/4)."""
+    context, integral = goal.context, goal.term
+    low, high = integral.args[2:]
+    x = opened(integral, context, closed=False)[0]
+    body, reach = integral.at(x), []
+    if low.is_infinite or high.is_infinite or not all(_is_continuous(part, x) for part in subterms(body)):
+        return
+    with suppress(Unsupported):
+        for side, end in ((1, low), (-1, high)):
+            is_reached = is_plainly_defined(body, x, end, context)
+            reach.append((non_negative if is_reached else positive)(side * (x - end)))
+            if not is_reached:
+                finite(term_limit(body * (side * (x - end)) ** _NEAR_AN_END, x, end, side, context))
+        if any(fact.sign == Sign.POSITIVE for fact in reach):
+            needs = [Goal(positive(high - low), context), *defined(body, context.assume(*reach))]
+            yield Reduction("by comparison with {} at its ends.", (x**-_NEAR_AN_END,), conditions=needs)
 
 
 def _is_continuous(part: Term, x: Term) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 
 import sympy as sp
 
@@ -11,7 +12,7 @@ from ..definedness import defined, opened
 from ..estimates import by_value
 from ..facts import Sign, positive
 from ..goals import Goal, Reduction, Technique
-from ..polynomials import expand, factorise
+from ..polynomials import expand, factorise, split_content
 from ..terms import (
     ONE,
     Integral,
@@ -58,7 +59,7 @@ def _pulled(term: Term) -> Term:
 def _shifted(goal: Goal, total: Term) -> Iterator[Reduction]:
     body, index, low, high = total.args
     # t + c becomes t, and so does c − t, in a finite sum run backwards.
-    lines = {own for own in subterms(body) if own.is_Add and {index, -index} & set(own.args)}
+    lines = _lines(body, index)
     if len(lines) != 1 or body.has(floor, ceiling):
         return
     (line,) = lines
@@ -67,10 +68,16 @@ def _shifted(goal: Goal, total: Term) -> Iterator[Reduction]:
     if index in symbols(offset) or not goal.context.is_integer(offset):
         return
     moved = substitute(body, index, side * (index - offset))
-    is_simpler = not any(own.is_Add and {index, -index} & set(own.args) for own in subterms(moved))
-    if is_simpler and (side > 0 or not (low.is_infinite or high.is_infinite)):
+    if not _lines(moved, index) and (side > 0 or not (low.is_infinite or high.is_infinite)):
         ends = [end if end.is_infinite else side * end + offset for end in (low, high)][::side]
-        yield by_value(goal, total, Sum(moved, index, *ends), "as {0} = {1}.", [])
+        shifted = by_value(goal, total, Sum(moved, index, *ends), "as {0} = {1}.", [])
+        yield replace(shifted, final=find(goal.term, Ranged) == [total] and not high.is_infinite)
+
+
+def _lines(body: Term, index: Term) -> set[Term]:
+    """Each ±index + c of which the body has a multiple."""
+    shapes = (split_content(own)[1] for own in subterms(body) if own.is_Add)
+    return {own for own in shapes if {index, -index} & set(own.args)}
 
 
 def _scales(integral: Term) -> Iterator[Term]:
