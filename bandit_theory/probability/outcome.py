@@ -21,6 +21,8 @@ class Effort(Enum):
     """Only the slow searches that the usual effort leaves out."""
     DEEP = auto()
     """The usual searches with several times the work, and then the slow ones."""
+    SEQUENCES = auto()
+    """Only the prover of sequences."""
     FULL = auto()
     """The usual and the slow searches."""
 

@@ -31,7 +31,7 @@ from .algebra.sorts import terms_in
 from .algebra.spans import ARMS, ROUNDS, Span
 from .context import Context, Entry
 from .diagnosis.causes import missing_hypothesis, slip_in
-from .engine.conventions import chosen_arms, forward_limits, played_arms, whole_limits
+from .engine.conventions import arms_counted, chosen_arms, forward_limits, played_arms, whole_limits
 from .engine.derivation import Derivation, Lettering, convention, spelled
 from .engine.premises import HISTORY, current
 from .engine.trial import Trial, Workbench
@@ -122,6 +122,8 @@ def _attempt(
     if trials[0].premises.has_macro_in(statement):
         trials.append(Trial(statement, trials[0].entries, bench, unfolds=True))
     is_brief, failure = effort == Effort.BRIEF or trials[0].is_news, ProofOutcome()
+    if effort == Effort.SEQUENCES:
+        return _as_sequences(trials[0], is_complete=is_complete) or failure
     if effort == Effort.SECOND:
         return _checked(*shown, defined) if (shown := _search(trials, _ROUNDS[:2])) else failure
     if effort == Effort.DEEP:
@@ -181,9 +183,10 @@ def _search_forward(
 
 
 def _has_a_running_sum(statement: Expr) -> bool:
-    """Inside a function, as in the sum of x[t]/sqrt(x[1] + ... + x[t])."""
+    """Inside a function, as in the sum of x[t]/sqrt(x[1] + ... + x[t]), or of 1/sqrt(N[A[t], t])."""
     return any(
-        isinstance(part, Binder) and any(members(part.body)) and node.variable in variables(*part.limits)
+        (isinstance(part, Binder) and any(members(part.body)) and node.variable in variables(*part.limits))
+        or any(arms_counted(part, node.variable))
         for node in walk(statement)
         if isinstance(node, Over | Binder)
         for own in walk(node.body)

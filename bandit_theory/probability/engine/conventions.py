@@ -74,9 +74,23 @@ def forward_limits(statement: Expr, entries: Sequence[Entry]) -> Iterator[Entry]
             yield convention(Relation(last, ">=", ZERO), f"{to_text(last)} >= 0, as the end of a sum")
 
 
+def arms_counted(term: Expr, index: str) -> Iterator[Indexed]:
+    """A_t, if the term is N_{A_t}(t) or the like, for that index t."""
+    indices = term.indices if isinstance(term, Indexed) and len(term.indices) == 2 else ()
+    for arm in (own for own in indices if isinstance(own, Indexed) and letter_of(own) in ARM_NAMES):
+        yield from [arm] * all(variables(own) == (index,) for own in indices)
+
+
+def _among(arm: Expr, last: Variable) -> Entry:
+    within = Compound(Connective.AND, Span(INTEGERS, ONE, last).conditions(arm))
+    return convention(for_all(within, variables(arm)), f"{to_text(arm)} is one of 1, ..., {last.name}")
+
+
 def played_arms(terms: Sequence[Expr]) -> Iterator[Entry]:
-    """To sum 1{A_t = a} over all the arms a is to take A_t for one of them."""
+    """To sum 1{A_t = a} over all the arms a is to take A_t for one of them. So is N_{A_t}(t) beside K."""
     for total in (node for term in terms for node in walk(term) if isinstance(node, Binder)):
+        counted = (arm for node in walk(total.body) for arm in arms_counted(node, total.variable))
+        yield from (_among(arm, _ARM_COUNTS[0]) for arm in counted if "K" in variables(*terms))
         first, *rest = total.limits
         if (
             total.operator == "Sum"
@@ -95,10 +109,7 @@ def played_arms(terms: Sequence[Expr]) -> Iterator[Entry]:
                     and letter_of(arm) in ARM_NAMES
                     and total.variable not in variables(arm)
                 ):
-                    within = Compound(Connective.AND, Span(INTEGERS, ONE, last).conditions(arm))
-                    yield convention(
-                        for_all(within, variables(arm)), f"{to_text(arm)} is one of 1, ..., {last.name}"
-                    )
+                    yield _among(arm, last)
 
 
 def chosen_arms(statement: Expr, entries: Sequence[Entry]) -> Iterator[Entry]:

@@ -4,17 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import permutations
+from functools import partial
 
 import sympy as sp
 
 from ...notation import tree
 from ...notation.tree import Aggregate, Expr, Indexed, Operator, Relation, Variable, call
-from ...proving.polynomials import factorise, linear_in
-from ...proving.terms import Unsupported, derivative
-from .folds import ONE, ZERO, Fold, atoms, folds, is_hidden, is_plain, replaced, shifted, sums
+from ...proving.context import ScalarContext
+from ...proving.guesses import antiderivative
+from ...proving.polynomials import factorise, is_zero, linear_in
+from ...proving.terms import Term, Unsupported, derivative, substitute
+from .folds import ZERO, Fold, atoms, folds, is_hidden, is_plain, replaced, shifted, sums
 from .induction import latest_members
-from .instances import is_recurrence, matches
+from .instances import bounds_on, is_recurrence
 from .knowledge import Grounds, KnownRelation, Standpoint, because, mentions, resting_on, together
 from .linearity import hypotheses_on_sums, sign_of, slack, summed
 from .reducer import QUICK, Reducer
@@ -51,7 +53,7 @@ def by_bounds(fold: Fold, goal: Expr, at: Standpoint, reducer: Reducer) -> Itera
     for bound in dict.fromkeys(_bounds(fold, body, index, extremes, at, reducer)):
         for side in wanted_sides(fold, goal, reducer) if bound != body else ():
             if each := reducer.prove(Relation(body, side, bound), inside, 2 * QUICK):
-                total, collapsed = _total(fold, index, bound, inside, reducer)
+                total, collapsed = total_of(fold, index, bound, inside, reducer)
                 yield from shown(Relation(fold.node, side, total), _BY_TERMS, [each, *collapsed], at, reducer)
                 is_a_total = fold.node not in atoms(goal)
                 for k, within in reducer.terms_in_hand(fold, atoms(goal), at) if is_a_total else ():
@@ -70,7 +72,7 @@ def _bounds(
     ]
     options = [body]
     for member in members:
-        ends = [*(each.node for each in extremes if each.at(index) == member), *_bounds_on(member, at)]
+        ends = [*(each.node for each in extremes if each.at(index) == member), *_other_than_zero(member, at)]
         options = [replaced(option, {member: end}) for option in options for end in ends or [member]]
         options = options[:_MOST_OPTIONS]
     yield from options
@@ -81,9 +83,11 @@ def _bounds(
         if any(is_recurrence(each, member.name) for each in at.universals):
             ends = [tree.substitute(member, {index.name: end}) for end in (fold.high, fold.low)]
         else:
-            ends = list(_bounds_on(member, at))[:1]
+            ends = _other_than_zero(member, at)[:2]
         yield from (replaced(body, {member: end}) for end in ends)
     names = reducer.names
+    with suppress(Unsupported):
+        yield from _by_a_primitive(body, index, fold, at, reducer)
     for extreme in extremes:
         with suppress(Unsupported):
             ratio = names.written(
@@ -93,17 +97,32 @@ def _bounds(
                 yield call("*", extreme.node, ratio)
 
 
-def _bounds_on(member: Expr, at: Standpoint) -> Iterator[Expr]:
-    yield from [ONE] if isinstance(member, tree.Indicator) else []
-    for universal in at.universals:
-        for values in matches(universal, [member]):
-            instance = tree.substitute(universal.relation, values)
-            for side, other in permutations((instance.left, instance.right)):
-                if side == member and is_plain(other) and other != ZERO:
-                    yield other
+def _by_a_primitive(
+    body: Expr, index: Variable, fold: Fold, at: Standpoint, reducer: Reducer
+) -> Iterator[Expr]:
+    """F(y) − F(x), for a term in x = x[t] and y = x[t + 1] that is near F'(x)·(y − x) when they are close."""
+    names = reducer.names
+    for latest in latest_members(body):
+        earlier = tree.substitute(latest, {index.name: shifted(index, -1)})
+        term, x, y = map(names.algebraic, (body, earlier, latest))
+        slope = factorise(substitute(derivative(term, y), y, x)).product
+        if is_zero(substitute(term, y, x)) and not names.moves_with(
+            slope.xreplace({x: sp.Symbol("·")}), index
+        ):
+            problem = reducer.problem(Relation(body, "<", tree.INFINITY), reducer.inside(fold, at)[1])
+            primitive = reducer.scalar.guess(problem, slope, partial(_primitive, x))
+            yield names.written(substitute(primitive, x, y) - primitive)
 
 
-def _total(
+def _primitive(x: Term, slope: Term, context: ScalarContext) -> Term:
+    return antiderivative(slope, x, context)
+
+
+def _other_than_zero(member: Expr, at: Standpoint) -> list[Expr]:
+    return [bound for bound in bounds_on(member, at) if bound != ZERO]
+
+
+def total_of(
     fold: Fold, index: Variable, body: Expr, inside: Standpoint, reducer: Reducer
 ) -> tuple[Expr, list[Grounds]]:
     """The sum of another body over the fold's range, telescoped or with fixed factors outside, and why."""
@@ -122,7 +141,7 @@ def _total(
             if found := reducer.prove(step, inside, QUICK):
                 return tree.difference(last, first), [found]
         fixed = [own for own in sp.Mul.make_args(names.algebraic(body)) if not names.moves_with(own, index)]
-        if atoms(weight := names.written(sp.Mul(*fixed))):
+        if atoms(weight := names.written(sp.Mul(*fixed))) or (fixed and not is_plain(body)):
             rest = names.written(names.algebraic(body) / sp.Mul(*fixed))
             if found := reducer.prove(Relation(body, "==", call("*", weight, rest)), inside, QUICK):
                 return call("*", weight, summed(fold, index, rest)), [found]

@@ -13,15 +13,17 @@ import sympy as sp
 from ...notation import tree
 from ...notation.parser import parse_relations
 from ...notation.problem import Problem
-from ...notation.tree import Aggregate, Binder, Expr, Operator, Relation, Variable, call, number
+from ...notation.tree import Aggregate, Binder, Expr, Indexed, Operator, Relation, Variable, call, number
 from ...proving.guesses import antiderivative
 from ...proving.polynomials import factorise
 from ...proving.terms import Term, Unsupported, derivative, substitute, symbols, to_tree
 from .bounds import SIDES, by_bounds, shown, sums_in_hand
 from .folds import ONE, ZERO, Fold, atoms, distance, folds, replaced, shifted, sums
 from .induction import by_induction
+from .instances import compared_with
 from .knowledge import ASSUMED, Grounds, KnownRelation, Standpoint, resting_on, together
 from .linearity import hypotheses_on_sums, normal_term, summed
+from .planes import outside_folds
 from .reducer import QUICK, Reducer
 
 _INTERVALS = ("u < oo", "u >= 0", "u > 0", "u > -1", "u >= 1", "0 <= u <= 1", "0 < u <= 1", "0 < u < 1")
@@ -231,8 +233,11 @@ def likely_lemmas(goal: Relation, at: Standpoint) -> Iterator[Relation]:
         for side, other in permutations((relation.left, relation.right)):
             if isinstance(side, Variable) and side.name in free:
                 yield replaced(goal, {side: other})
+    # As in Grönwall's lemma: the bound obeys a recurrence, and the member need not.
+    for member in (own for own in atoms(goal) if isinstance(own, Indexed)):
+        yield from (replaced(goal, {member: own}) for _, own in compared_with(member, at) if sums(own))
     for place, side in (("left", goal.left), ("right", goal.right)):
-        for part in _outside_folds(side):
+        for part in outside_folds(side):
             if part.function == "log" and folds(part):
                 yield replaced(goal, {part: tree.difference(part.args[0], ONE)})
             # A bound that is flat until a sum reaches some level leaves an induction no room there.
@@ -240,9 +245,3 @@ def likely_lemmas(goal: Relation, at: Standpoint) -> Iterator[Relation]:
                 level, total = sorted(part.args, key=lambda arg: bool(folds(arg)))
                 rising = call("*", side, call("Min", ONE, call("/", total, level)))
                 yield replace(goal, left=rising) if place == "left" else replace(goal, right=rising)
-
-
-def _outside_folds(node: Expr) -> Iterator[tree.Call]:
-    if isinstance(node, tree.Call):
-        yield node
-        yield from (part for arg in node.args for part in _outside_folds(arg))

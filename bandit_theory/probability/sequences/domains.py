@@ -26,6 +26,21 @@ def is_total(node: Expr) -> bool:
     return bool(Fold.of(node)) or (not is_partial and all(map(is_total, tree.children(node))))
 
 
+def partial_parts(node: Expr) -> list[Expr]:
+    """Smaller terms that are all defined exactly where this one is. They need fewer hypotheses."""
+    if any(part == tree.INFINITY for part in tree.children(node)):
+        return [node]
+    if isinstance(node, Call) and is_total(Call(node.function, tuple(map(_blank, node.args)))):
+        return list(node.args)
+    if isinstance(node, Call) and node.function == "/" and node.args[0] != ONE:
+        return [node.args[0], tree.call("/", ONE, node.args[1])]
+    return [node]
+
+
+def _blank(node: Expr) -> Expr:
+    return node if isinstance(node, Number) else tree.Variable("x")
+
+
 def meaning(node: Expr, variables: Sequence[str]) -> Iterator[Relation]:
     """What the values of the variables alone must meet for the formula to be defined."""
     if not set(tree.variables(node)) & set(variables):

@@ -101,14 +101,16 @@ def _atoms(node: Expr) -> tuple[Expr, ...]:
     return tuple(atom for child in tree.children(node) for atom in _atoms(child))
 
 
-def fixed_members(node: Expr) -> list[Indexed]:
-    """The members in a sum that is plain but for them, if none of them moves with its index."""
+def fixed_members(node: Expr) -> list[Expr]:
+    """The members in a sum that is plain but for them and its ends, if none moves with its index."""
     fold = Fold.of(node)
-    if not fold or fold.kind != Aggregate.SUM or not all(map(is_plain, fold[3:])):
+    if not fold or fold.kind != Aggregate.SUM:
         return []
     inner = atoms(fold.body)
-    found = [own for own in inner if isinstance(own, Indexed) and all(map(is_plain, own.indices))]
-    is_closed = is_plain(replaced(fold.body, dict.fromkeys(found, ZERO))) and len(found) == len(inner)
+    if not all(isinstance(own, Indexed) and all(map(is_plain, own.indices)) for own in inner):
+        return []
+    found = [*inner, *(own for own in atoms(fold.low, fold.high) if not is_plain(own))]
+    is_closed = is_plain(mapped(node, dict.fromkeys(found, ZERO).get))
     return found if is_closed and fold.variable not in tree.variables(*found) else []
 
 
@@ -118,6 +120,14 @@ def folds(*nodes: Expr) -> list[Fold]:
 
 def sums(*nodes: Expr) -> list[Fold]:
     return [fold for fold in folds(*nodes) if fold.kind == Aggregate.SUM]
+
+
+def counts_itself(fold: Fold) -> bool:
+    """Whether its last term is the indicator of x == x, as in the count of the rounds with A[s] == A[t]."""
+    match fold.at(fold.high):
+        case Indicator(Relation(left, "==", right)):
+            return left == right
+    return False
 
 
 def members(node: Expr) -> list[Indexed]:

@@ -10,7 +10,7 @@ import sympy as sp
 
 from ...notation import tree
 from ...notation.tree import Expr, Indexed, Relation, Variable
-from ...proving.polynomials import expand, factorise, linear_in
+from ...proving.polynomials import expand, factorise
 from ...proving.terms import Unsupported
 from .folds import (
     ONE,
@@ -138,24 +138,6 @@ def _rescaled(
         each = reducer.prove(Relation(later.at(index), "==", tree.call("*", factor, fold.at(index))), inside)
         if each and (defined := reducer.is_defined(same.right, at)):
             yield KnownRelation(same, resting_on(because(same, "term by term", each), defined))
-
-
-def with_remainder(goal: Relation, at: Standpoint, reducer: Reducer) -> Iterator[KnownRelation]:
-    """Summation by parts. If Σ c_t (b_t − b_{t+1}) is bounded, it is so even with c_n b_{n+1} added."""
-    names = reducer.names
-    index, _ = reducer.fresh(at)
-    for fold in sums(goal) if goal.operator[0] in "<>" else ():
-        with suppress(Unsupported):
-            line = linear_in(expand(slack(goal, names)), names.algebraic(fold.node))
-            body = names.term(fold.at(index))
-            for latest in latest_members(body) if line else ():
-                assert line
-                parts = sp.Add.make_args(expand(names.algebraic(body)))
-                ahead = names.written(line[0] * sp.Add(*(p for p in parts if p.has(names.algebraic(latest)))))
-                remainder = tree.substitute(ahead, {index.name: fold.high})
-                stronger = names.canonical(Relation(names.written(slack(goal, names)), ">=", remainder))
-                if found := by_induction(stronger, at, reducer):
-                    yield KnownRelation(stronger, found)
 
 
 def telescoped(goal: Relation, at: Standpoint, reducer: Reducer) -> Iterator[KnownRelation]:

@@ -8,7 +8,7 @@ from itertools import islice, permutations, product
 from ...notation import tree
 from ...notation.tree import Expr, Indexed, Indicator, Member, Relation, Variable
 from .domains import is_total
-from .folds import ONE, ZERO, Fold, atoms, distance, is_plain, members, shifted, split_offset
+from .folds import ONE, ZERO, Fold, atoms, distance, folds, is_plain, members, shifted, split_offset
 from .knowledge import Grounds, KnownRelation, Standpoint, UniversalRelation, because, mentions
 
 _MOST_INSTANCES = 24
@@ -30,6 +30,24 @@ def _aligned(pattern: Expr, atom: Expr) -> list[tuple[Expr, Expr]]:
         return list(zip(pattern.indices, atom.indices, strict=False)) if pattern.name == atom.name else []
     one, other = Fold.of(pattern), Fold.of(atom)
     return [(one.high, other.high)] if one and other and one[:4] == other[:4] else []
+
+
+def compared_with(term: Expr, at: Standpoint) -> Iterator[tuple[tree.Operator, Expr]]:
+    """Guesses: what hypotheses equate the term with, or compare it or its size with, whatever their range."""
+    for universal in at.universals:
+        for values in matches(universal, atoms(term)):
+            instance = tree.substitute(universal.relation, values)
+            for side, other in list(permutations(tree.children(instance)))[: 1 + (instance.operator != "==")]:
+                if side in (term, tree.call("Abs", term)):
+                    yield instance.operator, other
+                    yield from [(instance.operator, tree.call("neg", other))] * (side != term)
+
+
+def bounds_on(term: Expr, at: Standpoint) -> list[Expr]:
+    """Those that are the same at each index, or else have no sequence in them."""
+    found = (other for _, other in compared_with(term, at))
+    fixed = (own for own in found if not set(tree.variables(*atoms(own))) & set(tree.variables(term)))
+    return [ONE] * isinstance(term, Indicator) + list(dict.fromkeys(fixed))
 
 
 def is_recurrence(universal: UniversalRelation, family: str) -> bool:
@@ -95,10 +113,14 @@ def between_bounds(universals: Sequence[UniversalRelation]) -> Iterator[KnownRel
         if is_everywhere and relation.operator[0] in "<>":
             low, high = (relation.left, relation.right)[:: 1 if "<" in relation.operator else -1]
             ends.append((low, high, set(variables), grounds))
+            match low:
+                case tree.Call("Abs", (Indexed(),)) | tree.Call("**", (Indexed(), tree.Number(2))):
+                    ends.append((ZERO, low, set(variables), grounds))
     for (low, member, one, first), (same, high, other, second) in permutations(ends, 2):
         is_fixed = is_plain(low) and is_plain(high) and (one | other).isdisjoint(tree.variables(low, high))
         if (
-            isinstance(member, Indexed)
+            members(member)
+            and not folds(member)
             and is_total(member)
             and member == same
             and is_fixed
@@ -129,3 +151,17 @@ def first_index(at: Standpoint) -> Expr | None:
     if all(any(isinstance(own, Relation) for own in each.conditions) for each in recurrences):
         return None
     return ZERO if any(ZERO in own.indices for each in at.known for own in members(each.relation)) else ONE
+
+
+def starts(atom: Indexed, at: Standpoint) -> Iterator[tuple[Indexed, list[Relation]]]:
+    """Each numbered member of the atom's family that a hypothesis is about, with guesses at invariants."""
+    stated: dict[Indexed, list[Relation]] = {}
+    for relation, _ in at.known:
+        match atoms(relation):
+            case [Indexed(name, indices) as first] if name == atom.name and len(indices) == len(atom.indices):
+                apart = [one for one, other in zip(indices, atom.indices, strict=True) if one != other]
+                if len(apart) == 1 and split_offset(apart[0])[0] == ZERO:
+                    is_sign = relation.operator[0] not in "<>" or ZERO in (relation.left, relation.right)
+                    stated.setdefault(first, []).extend([] if is_sign else [relation])
+    for first, bounds in stated.items():
+        yield first, [*bounds, Relation(first, ">", ZERO), Relation(first, ">=", ZERO)]

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import NamedTuple
 
 from ...findings.finding import Step
@@ -14,7 +15,7 @@ from ...notation.tree import Call, Expr, Indexed, Indicator, Number, Relation, V
 from ...proving.attempt import Attempt
 from ...proving.prover import ScalarProver
 from ..context import Entry
-from .folds import Fold
+from .folds import ZERO, Fold, atoms, folds, is_hidden, is_plain, mapped
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,8 +58,12 @@ class Standpoint:
     universals: tuple[UniversalRelation, ...] = ()
     integers: Mapping[Expr, Grounds] = field(default_factory=dict)
     """Variables and terms. A family with no indices stands for all its members."""
-    depth: int = 0
-    """How many fresh indices are in use."""
+    fresh: tuple[Variable, ...] = ()
+    """The indices that the proof has brought in."""
+
+    @property
+    def depth(self) -> int:
+        return len(self.fresh)
 
     def knowing(self, *more: KnownRelation) -> Standpoint:
         return replace(self, known=(*self.known, *more))
@@ -67,7 +72,22 @@ class Standpoint:
         return self.knowing(*map(KnownRelation, relations))
 
     def with_integer(self, index: Variable) -> Standpoint:
-        return replace(self, integers={**self.integers, index: ASSUMED}, depth=self.depth + 1)
+        return replace(self, integers={**self.integers, index: ASSUMED}, fresh=(*self.fresh, index))
+
+    def about(self, fold: Fold, *beside: Expr) -> Standpoint:
+        """Without what is assumed of other fresh indices, and of sums that the fold's terms do not touch."""
+        own = set(tree.variables(fold.node, *beside))
+        idle = {index for index in self.fresh if index.name not in own}
+        inner = {*tree.variables(fold.body, *beside), *(each[:3] for each in folds(fold.body, *beside))}
+        inner -= set(tree.variables(fold.low, fold.high))
+
+        def bears(relation: Relation) -> bool:
+            names, totals = tree.variables(relation), [each[:3] for each in folds(relation)]
+            is_apart = totals and inner.isdisjoint((*names, *totals)) and not is_plain(relation)
+            return not is_apart and idle.isdisjoint(map(Variable, names))
+
+        known = tuple(each for each in self.known if bears(each.relation))
+        return replace(self, known=known, integers={k: v for k, v in self.integers.items() if k not in idle})
 
     def whole(self, node: Expr) -> Grounds | None:
         """Why the term is an integer, if that is plain."""
@@ -120,7 +140,12 @@ class Account:
             depth += 1
         premises, lines = list(grounds.premises), tuple[Step, ...]()
         if grounds.scalar:
-            attempt = self._scalar.trimmed(*grounds.scalar)
+            free = {
+                relation
+                for relation, own in grounds.hypotheses.items()
+                if not (is_shown and own.text) and _entries(own) <= self.entries.keys()
+            }
+            attempt = self._scalar.trimmed(*grounds.scalar, free)
             premises += [grounds.hypotheses[relation] for relation in attempt.used]
             lines = attempt.steps
         for premise in premises:
@@ -131,5 +156,31 @@ class Account:
             yield from (replace(line, depth=depth + line.depth) for line in lines)
 
 
+@lru_cache(maxsize=1 << 12)
+def _entries(grounds: Grounds) -> frozenset[Entry]:
+    """Those that it may rest on."""
+    parts = (*grounds.premises, *grounds.conditions, *grounds.hypotheses.values())
+    return frozenset(filter(None, [grounds.entry])).union(*map(_entries, parts))
+
+
 def mentions(node: Expr, variable: Variable) -> bool:
     return variable.name in tree.variables(node)
+
+
+@lru_cache(maxsize=1 << 12)
+def _unknowns(relation: Expr) -> set[object]:
+    """What the scalar prover sees of it. Folds of one body count as one, since they may be related."""
+    hidden = [atom for atom in atoms(relation) if is_hidden(atom)]
+    outside = tree.variables(mapped(relation, lambda part: ZERO if part in hidden else None))
+    return {*outside, *(fold[:3] if (fold := Fold.of(atom)) else atom for atom in hidden)}
+
+
+def related(pool: Sequence[KnownRelation], relations: Iterable[Relation]) -> list[KnownRelation]:
+    """Those that a chain of shared unknowns joins to the relations."""
+    reached = set[object]().union(*map(_unknowns, relations))
+    while True:
+        found = [each for each in pool if _unknowns(each.relation) & reached]
+        wider = reached.union(*(_unknowns(each.relation) for each in found))
+        if wider == reached:
+            return found
+        reached = wider

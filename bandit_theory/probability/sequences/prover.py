@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
+from itertools import islice
 
 from ...findings.finding import Premise, Trust
 from ...notation import tree
@@ -16,8 +18,8 @@ from ..context import Context
 from ..outcome import ProofOutcome
 from .bounds import by_bounds, sums_in_hand, wanted_sides, with_a_sum_replaced
 from .comparisons import comparisons, likely_lemmas
-from .folds import atoms, folds, is_plain, replaced, sums
-from .induction import by_induction, telescoped, with_remainder
+from .folds import ZERO, atoms, folds, is_plain, members, replaced, sums
+from .induction import by_induction, telescoped
 from .instances import between_bounds, chained, is_recurrence
 from .knowledge import (
     Account,
@@ -30,13 +32,15 @@ from .knowledge import (
     together,
 )
 from .linearity import in_logarithms, split, term_by_term, with_hypotheses
-from .reducer import Reducer
+from .planes import by_a_plane
+from .reducer import QUICK, Reducer
+from .rewriting import rewritten
 from .translation import Translation
 
 Method = Callable[[Relation, Standpoint, Reducer], Grounds | None]
 
 _PATIENCE = (20, 120)
-_MOST_EXTREMES = 2
+_MOST_EXTREMES, _MOST_REWRITINGS = 2, 3
 
 
 def prove_by_sequences(statement: Expr, context: Context, scalar: ScalarProver) -> ProofOutcome:
@@ -116,10 +120,43 @@ def _for_any(goal: UniversalRelation, at: Standpoint) -> Standpoint:
 
 
 def _with_growing_patience(goal: Relation, at: Standpoint, reducer: Reducer) -> Grounds | None:
+    at, empty = _with_terms(reducer.names.canonical(goal), at, reducer)
+    at = at.knowing(*_signs_of_bounds(goal, at, reducer))
     for reducer.patience in _PATIENCE:
         if found := _established(goal, at, reducer, _ALL):
-            return found
+            return resting_on(found, *empty)
     return None
+
+
+def _with_terms(goal: Relation, at: Standpoint, reducer: Reducer) -> tuple[Standpoint, list[Grounds]]:
+    """Assuming that each range has a term, where the goal is plain if it has none."""
+    proofs = []
+    for fold in {fold[3:]: fold for fold in sums(goal)}.values():
+        has_terms = fold.has_at_least(1)
+        if is_plain(has_terms) and not reducer.holds(has_terms, at):
+            empty = at.assuming(tree.opposite(has_terms))
+            alike = [own for own in folds(goal) if own[3:] == fold[3:] and not own.shortest]
+            # Only a defined sum with no terms is 0.
+            if defined := together(*(reducer.is_defined(own.node, at) for own in alike)):
+                rest = replaced(goal, {own.node: own.joined([]) for own in alike})
+                if found := reducer.prove(rest, empty, QUICK):
+                    at = at.assuming(has_terms)
+                    proofs.append(resting_on(found, defined))
+    return at, proofs
+
+
+def _signs_of_bounds(goal: Relation, at: Standpoint, reducer: Reducer) -> Iterator[KnownRelation]:
+    """c >= 0 from x[t]**2 <= c, if the goal is not defined without that."""
+    if together(*(reducer.is_defined(side, at) for side in (goal.left, goal.right))):
+        return
+    wider = reducer.with_every_instance(at, (fold.low for fold in folds(goal)))
+    for name in tree.variables(goal):
+        for sign in (Relation(Variable(name), side, ZERO) for side in (">", ">=")):
+            if reducer.prove(sign, at, QUICK):
+                break
+            if found := reducer.prove(sign, wider, QUICK):
+                yield KnownRelation(sign, found)
+                break
 
 
 def _established(
@@ -155,10 +192,6 @@ def _from_lemmas(
     return None
 
 
-def _by_parts(goal: Relation, at: Standpoint, reducer: Reducer) -> Grounds | None:
-    return _from_lemmas(goal, at, reducer, ([known] for known in with_remainder(goal, at, reducer)))
-
-
 def _by_telescoping(goal: Relation, at: Standpoint, reducer: Reducer) -> Grounds | None:
     for known in telescoped(goal, at, reducer):
         wider = at.knowing(known)
@@ -184,9 +217,8 @@ def _by_a_bound_on_each_term(goal: Relation, at: Standpoint, reducer: Reducer) -
 
 def _by_induction_or_comparisons(goal: Relation, at: Standpoint, reducer: Reducer) -> Grounds | None:
     """An induction over three sums is slow, and seldom the way."""
-    methods: list[Method] = [by_induction, _by_parts]
-    methods.insert(0 if len(sums(goal)) > 2 else 2, _by_comparisons)
-    return _first(methods, goal, at, reducer)
+    methods: list[Method] = [by_induction, _by_comparisons]
+    return _first(methods[:: -1 if len(sums(goal)) > 2 else 1], goal, at, reducer)
 
 
 def _at_an_extreme(goal: Relation, at: Standpoint, reducer: Reducer) -> Grounds | None:
@@ -198,7 +230,7 @@ def _at_an_extreme(goal: Relation, at: Standpoint, reducer: Reducer) -> Grounds 
         term = reducer.names.term(fold.at(index))
         there = inside.assuming(Relation(fold.node, "==", term))
         rest = replaced(goal, {fold.node: term})
-        if found := _established(rest, there, reducer, _DIRECT):
+        if found := _established(rest, there, reducer, (*_DIRECT, _after_rewriting)):
             return because(
                 goal, f"with the index {index.name} at which {to_text(fold.node)} is reached", found
             )
@@ -242,9 +274,35 @@ def _by_logarithms(goal: Relation, at: Standpoint, reducer: Reducer) -> Grounds 
     )
 
 
-_DIRECT = (term_by_term, with_hypotheses, _by_a_bound_on_each_term)
+def _after_rewriting(goal: Relation, at: Standpoint, reducer: Reducer, most: int = 2) -> Grounds | None:
+    """With a sum in another form, or a bound in its place. What is left may be rewritten in turn."""
+    for known, *more in islice(rewritten(goal, at, reducer), _MOST_REWRITINGS):
+        rest = replaced(goal, {known.relation.left: known.relation.right})
+        further = [partial(_after_rewriting, most=most - 1)] * (most > 1)
+        # Hypotheses on a sequence that has gone would only bring it back.
+        gone = _families(goal) - _families(rest)
+        universals = tuple(each for each in at.universals if gone.isdisjoint(_families(each.relation)))
+        methods: Sequence[Method] = (_with_patience, *_DIRECT, *further)
+        if found := _established(rest, replace(at, universals=universals).knowing(*more), reducer, methods):
+            lemma = KnownRelation(reducer.names.canonical(rest), found)
+            if known.relation.operator == "==":
+                return Grounds(premises=(known.grounds, found))
+            if found := reducer.prove(goal, at.knowing(known, lemma)):
+                return found
+    return None
+
+
+def _with_patience(goal: Relation, at: Standpoint, reducer: Reducer) -> Grounds | None:
+    return reducer.prove(goal, at, 8 * reducer.patience)
+
+
+def _families(node: Expr) -> set[str]:
+    return {member.name for member in members(node)}
+
+
+_DIRECT = (term_by_term, with_hypotheses, _by_a_bound_on_each_term, by_a_plane)
 _FOR_A_LEMMA = (
-    *(*_DIRECT, _from_both_sides, _at_an_extreme, _by_telescoping),
+    *(_from_both_sides, *_DIRECT, _at_an_extreme, _after_rewriting, _by_telescoping),
     *(_by_induction_or_comparisons, _after_splitting),
 )
 _ALL = (*_FOR_A_LEMMA, _through_a_lemma, _by_logarithms)

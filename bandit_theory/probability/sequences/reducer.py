@@ -5,7 +5,6 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import lru_cache
 from itertools import cycle, product
 
 from ...notation import tree
@@ -13,23 +12,22 @@ from ...notation.problem import Problem
 from ...notation.text import to_text
 from ...notation.tree import Aggregate, Expr, Indexed, Member, Relation, Variable
 from ...proving.prover import ScalarProver
-from .domains import is_total, meaning, terms_inside
+from .domains import is_total, meaning, partial_parts, terms_inside
 from .folds import (
     ONE,
     ZERO,
     Fold,
     Names,
     atoms,
+    counts_itself,
     distance,
     folds,
     is_hidden,
     is_plain,
-    mapped,
     replaced,
     shifted,
-    split_offset,
 )
-from .instances import first_index, is_recurrence, matches, of_an_indicator
+from .instances import first_index, is_recurrence, matches, of_an_indicator, starts
 from .knowledge import (
     ASSUMED,
     Grounds,
@@ -37,6 +35,7 @@ from .knowledge import (
     Standpoint,
     UniversalRelation,
     because,
+    related,
     resting_on,
     together,
 )
@@ -45,6 +44,7 @@ QUICK = 12
 """Steps of the scalar prover for a side condition."""
 _LONGEST_WRITTEN_OUT = 4
 _ROUNDS = 4
+_FOR_A_SUM = 70
 _DEEPEST = 5
 _COMPARE = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "==": operator.eq}
 
@@ -57,6 +57,7 @@ class Reducer:
         """Steps of the scalar prover for the heart of a proof."""
         self._charges = cycle((0, 0, 1))
         self._under_way: set[object] = set()
+        self._of_each: dict[object, Grounds | None] = {}
 
     def fresh(self, at: Standpoint, *, counts: bool = False) -> tuple[Variable, Standpoint]:
         """An integer of which nothing is known. One that `counts` is named as the length of an induction."""
@@ -81,7 +82,7 @@ class Reducer:
             with self._once(condition) as is_first:
                 return self.prove(condition, at, QUICK) if is_first else None
         plain = [each for each in at.known if is_plain(each.relation) and not folds(each.relation)]
-        return self._by_scalars(condition, _related(plain, [condition]), at, QUICK)
+        return self._by_scalars(condition, related(plain, [condition]), at, QUICK)
 
     def prove(self, goal: Relation, at: Standpoint, steps: int | None = None) -> Grounds | None:
         """That both sides are defined, and that the goal holds."""
@@ -93,7 +94,8 @@ class Reducer:
         if not (exists := self._atoms_are_defined(goal, at)):
             return None
         goal, known, rewritten = self._gathered(goal, at)
-        found = self._by_scalars(goal, known, at, steps or self.patience)
+        has_a_plain_sum = any(not is_hidden(fold.node) for fold in folds(goal))
+        found = self._by_scalars(goal, known, at, steps or self.patience + _FOR_A_SUM * has_a_plain_sum)
         return found and resting_on(found, exists, *rewritten)
 
     def with_instances(self, at: Standpoint, values: Iterable[Expr], *, of_folds: bool) -> Standpoint:
@@ -105,6 +107,12 @@ class Reducer:
             if fits and len(universal.variables) == 1:
                 found += self._instance(universal, {universal.variables[0]: value}, at)
         return at.knowing(*found)
+
+    def with_every_instance(self, at: Standpoint, values: Iterable[Expr]) -> Standpoint:
+        pairs = product((each for each in at.universals if len(each.variables) == 1), dict.fromkeys(values))
+        return at.knowing(
+            *(k for own, value in pairs for k in self._instance(own, {own.variables[0]: value}, at))
+        )
 
     def from_neighbours(self, goal: Relation, at: Standpoint, steps: int | None = None) -> Grounds | None:
         """With the steps of each recurrence to and from the goal's members, such as x[0] for x[1]."""
@@ -128,11 +136,27 @@ class Reducer:
     def is_defined(self, node: Expr, at: Standpoint) -> Grounds | None:
         if is_total(node):
             return self._atoms_are_defined(self.names.term(node), at)
+        if (parts := partial_parts(node)) != [node]:
+            return together(*(self.is_defined(part, at) for part in parts))
         return self.prove(Relation(node, "<", tree.INFINITY), at, 3 * QUICK)
 
     def for_each(self, fold: Fold, operator: tree.Operator, bound: Expr, at: Standpoint) -> Grounds | None:
-        index, inside = self.inside(fold, at)
-        return self.prove(Relation(fold.at(index), operator, bound), inside, QUICK)
+        """The same question comes up under many assumptions that do not bear on it, so it is kept."""
+        at = at.about(fold, bound)
+        key = (fold, operator, bound, at.known, at.universals, frozenset(at.integers))
+        if key not in self._of_each:
+            index, inside = self.inside(fold, at)
+            body = fold.at(index)
+            self._of_each[key] = (
+                self.is_defined(body, inside)
+                if bound == tree.INFINITY
+                else self.prove(Relation(body, operator, bound), inside, QUICK)
+            )
+        found = self._of_each[key]
+        # A question that is open further out, or the depth, may have kept this one from its answer.
+        if not found and (len(self._under_way) > 1 or at.depth > 2):
+            del self._of_each[key]
+        return found
 
     def problem(self, goal: Relation, at: Standpoint) -> Problem:
         """The goal as the scalar prover would get it."""
@@ -149,9 +173,8 @@ class Reducer:
         ends = together(at.whole(fold.low), at.whole(fold.high))
         if not ends or not (ends := together(ends, *(self.is_defined(end, at) for end in fold[3:]))):
             return None
-        index, inside = self.inside(fold, at)
         long_enough = self.holds(fold.has_at_least(fold.shortest), at)
-        return long_enough and together(ends, long_enough, self.is_defined(fold.at(index), inside))
+        return long_enough and together(ends, long_enough, self.for_each(fold, "<", tree.INFINITY, at))
 
     def _by_scalars(
         self, goal: Relation, known: Sequence[KnownRelation], at: Standpoint, steps: int
@@ -184,7 +207,7 @@ class Reducer:
         known: dict[Relation, Grounds] = {}
         pool, tried, rewritten = list(at.known), set[object](), list[Grounds]()
         for _ in range(_ROUNDS):
-            found = _related(pool, [goal, *known])
+            found = related(pool, [goal, *known])
             pool = [each for each in pool if each not in found]
             present = atoms(goal, *known, *(each.relation for each in found))
             found += self._instances(present, at, tried)
@@ -264,7 +287,7 @@ class Reducer:
         signs: tuple[tuple[tree.Operator, tree.Operator], ...] = ((">", ">="), (">=", ">="), ("<=", "<="))
         is_rising = fold.kind == Aggregate.MAX
         for strict, weak in signs[: 2 if fold.kind == Aggregate.PRODUCT else 3]:
-            if each := self.for_each(fold, strict, ZERO, at):
+            if each := self.for_each(fold, weak, ZERO, at) and self.for_each(fold, strict, ZERO, at):
                 has_terms = self.holds(fold.has_at_least(1), at) if fold.kind == Aggregate.SUM else ASSUMED
                 claim = Relation(fold.node, strict if has_terms else weak, ZERO)
                 yield KnownRelation(
@@ -276,6 +299,9 @@ class Reducer:
                 break
         else:
             each = ASSUMED
+        if is_rising and counts_itself(fold) and (has_terms := self.holds(fold.has_at_least(1), at)):
+            claim = Relation(fold.node, ">=", ONE)
+            yield KnownRelation(claim, resting_on(because(claim, "as its last term is 1"), has_terms))
         if is_rising or fold.kind == Aggregate.MIN:
             for index, within in self.terms_in_hand(fold, present, at):
                 claim = Relation(fold.node, ">=" if is_rising else "<=", self.names.term(fold.at(index)))
@@ -300,7 +326,7 @@ class Reducer:
 
     def _invariants(self, atom: Indexed, at: Standpoint) -> Iterator[KnownRelation]:
         """What holds at the start of a recurrence, and each step keeps: its sign, or a stated bound."""
-        for first, guesses in _starts(atom, at):
+        for first, guesses in starts(atom, at):
             (place,) = (p for p, index in enumerate(atom.indices) if index != first.indices[p])
             m, wider = self.fresh(at, counts=True)
             member = Indexed(atom.name, (*atom.indices[:place], m, *atom.indices[place + 1 :]))
@@ -365,36 +391,3 @@ class Reducer:
         finally:
             if is_first:
                 self._under_way.remove(key)
-
-
-def _starts(atom: Indexed, at: Standpoint) -> Iterator[tuple[Indexed, list[Relation]]]:
-    """Each numbered member of the atom's family that a hypothesis is about, with guesses at invariants."""
-    stated: dict[Indexed, list[Relation]] = {}
-    for relation, _ in at.known:
-        match atoms(relation):
-            case [Indexed(name, indices) as first] if name == atom.name and len(indices) == len(atom.indices):
-                apart = [one for one, other in zip(indices, atom.indices, strict=True) if one != other]
-                if len(apart) == 1 and split_offset(apart[0])[0] == ZERO:
-                    is_sign = relation.operator[0] not in "<>" or ZERO in (relation.left, relation.right)
-                    stated.setdefault(first, []).extend([] if is_sign else [relation])
-    for first, bounds in stated.items():
-        yield first, [*bounds, Relation(first, ">", ZERO), Relation(first, ">=", ZERO)]
-
-
-@lru_cache(maxsize=1 << 12)
-def _unknowns(relation: Expr) -> set[object]:
-    """What the scalar prover sees of it. Folds of one body count as one, since they may be related."""
-    hidden = [atom for atom in atoms(relation) if is_hidden(atom)]
-    outside = tree.variables(mapped(relation, lambda part: ZERO if part in hidden else None))
-    return {*outside, *(fold[:3] if (fold := Fold.of(atom)) else atom for atom in hidden)}
-
-
-def _related(pool: Sequence[KnownRelation], relations: Iterable[Relation]) -> list[KnownRelation]:
-    """Those that a chain of shared unknowns joins to the relations."""
-    reached = set[object]().union(*map(_unknowns, relations))
-    while True:
-        found = [each for each in pool if _unknowns(each.relation) & reached]
-        wider = reached.union(*(_unknowns(each.relation) for each in found))
-        if wider == reached:
-            return found
-        reached = wider

@@ -29,6 +29,7 @@ from ...proving.terms import Unsupported
 from ..context import Context, Declaration, Definition, Sort
 from .folds import ONE, ZERO, Fold, Names, folds, is_plain, mapped, members
 from .knowledge import ASSUMED, Grounds, KnownRelation, Standpoint, UniversalRelation
+from .series import by_partial_sums
 
 _PLACE = "\0"
 
@@ -60,6 +61,8 @@ class Translation:
                 continue
             said += [each for each in found if not self._defines(each)]
         self.hidden.clear()
+        stated = Standpoint(universals=tuple(each for each in said if each.variables))
+        statement = by_partial_sums(statement, Variable(self.names.of("last", *"mnk")), stated)
         self.goals = [self._written_out(goal) for goal in self._goals(statement)]
         said = [*map(self._written_out, said), *(bound for each in self._bounds.values() for bound in each)]
         self.standpoint = Standpoint(
@@ -73,26 +76,10 @@ class Translation:
         )
 
     def _goals(self, statement: Expr) -> Iterator[UniversalRelation]:
-        for variables, conditions, event in self._opened(self._by_partial_sums(statement), (), (), "goal"):
+        for variables, conditions, event in self._opened(statement, (), (), "goal"):
             if not isinstance(event, Relation):
                 raise Unsupported
             yield self._universal(variables, conditions, event, ASSUMED)
-
-    def _by_partial_sums(self, statement: Expr) -> Expr:
-        """A series of terms that are not negative converges, within any bound on its partial sums."""
-        match statement:
-            case Relation(Binder("Sum") as series, "<=", bound) | Relation(
-                bound, ">=", Binder("Sum") as series
-            ) if series.limits[1] == tree.INFINITY != bound and members(series):
-                first, last = series.limits[0], Variable(self.names.of("last", *"mnk"))
-                term = tree.substitute(series.body, {series.variable: last})
-                links = (
-                    Relation(term, ">=", ZERO),
-                    Relation(replace(series, limits=(first, last)), "<=", bound),
-                )
-                onwards = Member(last, tree.INTEGERS), Relation(last, ">=", first)
-                return Over(Aggregate.FOR_ALL, Compound(Connective.AND, links), last.name, onwards)
-        return statement
 
     def _parts(
         self, content: object, grounds: Grounds, integers: dict[Expr, Grounds]
@@ -105,6 +92,9 @@ class Translation:
         for variables, conditions, event in (
             self._opened(content, (), ()) if isinstance(content, Expr) else ()
         ):
+            match event:
+                case Relation(left, "==", Call("floor" | "ceiling", (inner,))) if left == inner:
+                    event = Member(left, tree.INTEGERS)
             if isinstance(event, Relation):
                 yield self._universal(variables, conditions, event, grounds)
             elif isinstance(event, Member) and event.collection == tree.INTEGERS:
