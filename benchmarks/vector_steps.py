@@ -14,8 +14,27 @@ DESIGN = "Sum(p[b]*x[b]*transpose(x[b]), (b, 1, K))"
 FLOOR = ("semidefinite(V, l*identity())", "l > 0")
 SHIFTED = ("matrix(G, d)", "semidefinite(G, 0)", "l > 0")
 GRAM = ("V == Sum(x[t]*transpose(x[t]), (t, 1, n))", "vector(x[t], d)", "n >= 1", *DEFINITE)
+MEAN = ("vector(x[t], m, d)", "m == Sum(x[t], (t, 1, n))/n", "n >= 1")
+ABOVE = ("definite(W, 0)", "semidefinite(V, W)")
+BALL = ("norm(x - c, V) <= r", "norm(y - c, V) <= r", *DEFINITE)
+SPREAD = "Sum(norm(x[t] - u)**2, (t, 1, n)) == Sum(norm(x[t] - m)**2, (t, 1, n)) + {}*norm(m - u)**2"
+GROWN = "identity() + Sum(x[{0}]*transpose(x[{0}]), ({0}, 1, {1}))".format
 
 TRUE = [
+    ("norm(l*x + (1 - l)*y - c, V) <= r", *BALL, "0 <= l <= 1"),
+    ("norm(a - e) <= norm(a - b) + norm(c - b) + norm(c - e)",),
+    ("norm(x, W**-1) <= sqrt(2)*norm(x, V**-1)", *ABOVE, "det(V) <= 2*det(W)"),
+    ("trace(V*W) <= trace(V)*trace(W)", "semidefinite(V, 0)", "semidefinite(W, 0)"),
+    ("trace(A*B)**2 <= trace(A*transpose(A))*trace(B*transpose(B))", "matrix(A, B, d)"),
+    ("inner(x, A*x) <= norm(x)**2", "matrix(A, d)", "trace(A*transpose(A)) <= 1"),
+    ("det(identity() + V) >= 1 + trace(V)", "matrix(V, d)", "semidefinite(V, 0)"),
+    ("norm(Sum(x[t], (t, 1, n))/n - u) <= Max(norm(x[t] - u), (t, 1, n))", "vector(x[t], u, d)", "n >= 1"),
+    (SPREAD.format("n"), *MEAN),
+    ("r <= 2", "r <= inner(x, y)", "norm(x) <= 1", "norm(y) <= 2"),
+    (
+        f"det({GROWN('s', 'n')}) == Product(1 + norm(x[s], ({GROWN('r', 's - 1')})**-1)**2, (s, 1, n))",
+        *("vector(x[t], d)", "n >= 0", "n in Integers"),
+    ),
     ("inner(x, y) <= norm(x, V)*norm(y, V**-1)", *DEFINITE),
     ("Abs(inner(x, a - b)) <= r*norm(x, V**-1)", "norm(a - b, V) <= r", *DEFINITE),
     ("inner(x, y)**2 <= norm(x)**2*norm(y)**2",),
@@ -101,6 +120,17 @@ TRUE = [
 ]
 
 FALSE = [
+    ("norm(l*x + (1 - l)*y - c, V) <= r", *BALL, "0 <= l <= 2"),
+    ("norm(x, W**-1) <= sqrt(2)*norm(x, V**-1)", "definite(W, 0)", *DEFINITE, "det(V) <= 2*det(W)"),
+    ("trace(A*B)**2 <= trace(A*A)*trace(B*B)", "matrix(A, B, d)"),
+    ("inner(x, A*x) <= norm(x)**2", "matrix(A, d)", "trace(A*A) <= 1"),
+    ("det(identity() + V) >= 1 + trace(V)", "matrix(V, d)", "definite(identity() + V, 0)"),
+    (
+        "norm(Sum(x[t], (t, 1, n)), V) <= Sum(inner(z, V*x[t]), (t, 1, n))",
+        "norm(z, V) == 1",
+        "n >= 1",
+        *DEFINITE,
+    ),
     ("norm(x/c + y) >= 0", "vector(x, y, d)"),
     ("norm(x/norm(x) + y) >= 0", "vector(x, y, d)"),
     ("norm((l*identity() + G)**-1*y, l*identity() + G) <= norm(y)/l", *SHIFTED),
@@ -130,4 +160,5 @@ FALSE = [
     ("Sum(norm(x[t], V[t - 1]**-1)**2, (t, 1, n)) <= 2*d*log(1 + n*L**2/(d*l))", *RIDGE, *SHORT),
     (f"{POTENTIAL} <= log(det(V[n])/det(V[0]))", *UPDATES),
     ("Sum(norm(x[t], V[t - 1]**-1)**2, (t, 1, n)) <= 2*log(det(V[n])/det(V[0]))", *UPDATES),
+    (SPREAD.format("1"), *MEAN),
 ]

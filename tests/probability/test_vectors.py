@@ -37,7 +37,7 @@ def test_refutes(row):
     assert found and not found.doubts
 
 
-@pytest.mark.parametrize("row", FALSE[:-3], ids=lambda row: row[0][:60])
+@pytest.mark.parametrize("row", FALSE[:-4], ids=lambda row: row[0][:60])
 def test_never_treats_a_vector_or_a_matrix_as_a_number(row):
     assert not prove(*read_step(row[0], row[1:])).steps
 

@@ -15,7 +15,7 @@ from .chance import is_of_chance, read_chance
 from .names import read_function, read_named
 from .numerals import read_number
 from .operators import AGGREGATES, read_aggregate, read_cases
-from .shapes import is_numeral, is_symbol
+from .shapes import is_numeral, is_symbol, is_transpose
 from .symbols import uninterpreted
 from .templates import tag_of
 
@@ -67,6 +67,8 @@ def _gradient(reader: Reader) -> Expr:
     reader.take()
     reader.scripts()
     reader.factor()
+    # What is transposed is the gradient, and not the function.
+    reader.position -= reader.peek(-1).text == "^" and is_transpose(reader.peek(-1).inside)
     return uninterpreted(reader, reader.items[start : reader.position])
 
 

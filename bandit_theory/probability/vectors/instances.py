@@ -25,6 +25,7 @@ from ...notation.tree import (
 from ..models.symbols import name_of, names_in
 from . import lemmas
 from .atoms import inner_products
+from .combinations import of_a_combination
 from .definiteness import Grade
 from .growths import of_growths
 from .knowledge import Scope, is_call
@@ -33,7 +34,7 @@ from .naming import is_opaque
 from .norms import NormInHand, of_a_norm, of_a_product, of_two_norms
 from .recurrences import of_a_recurrence
 from .shapes import Shape, Shapes, is_norm
-from .volumes import of_a_matrix, of_means, of_signs, of_two_volumes
+from .volumes import of_a_matrix, of_means, of_signs, of_squares, of_two_volumes
 from .words import IDENTITY, replaced
 
 Placed = tuple[Expr, Scope]
@@ -66,6 +67,7 @@ def gather(own: Sequence[Placed], ledger: Ledger) -> Iterator[bool]:
         with_signs(translator.terms, ledger, own)
         yield False
     written = inner_products(*translator.atoms.symbols)
+    of_squares(ledger)
     for one, other in combinations(_taken(terms, LinearOperation.DETERMINANT), 2):
         of_two_volumes(children(one[0])[0], children(other[0])[0], joint(one[1], other[1]), ledger)
     fresh = list(terms)
@@ -79,6 +81,8 @@ def gather(own: Sequence[Placed], ledger: Ledger) -> Iterator[bool]:
         norms = {each: NormInHand.of(*each) for each in _taken(terms, LinearOperation.NORM)}
         for term, scope in _taken(fresh, LinearOperation.INNER) if depth < 2 else ():
             of_a_product(term, scope, list(norms.values()), written, ledger)
+        for each in _taken(own, LinearOperation.NORM) if not depth else ():
+            of_a_combination(NormInHand.of(*each), list(norms.values()), ledger)
         for first, second in combinations(norms, 2) if depth < 2 else ():
             if first in fresh or second in fresh:
                 of_two_norms(norms[first], norms[second], list(norms.values()), written, ledger)

@@ -102,7 +102,7 @@ class MatrixKnowledge:
         self.growths: list[RankOneGrowth] = []
         self.lengths: list[Said] = []
         """The norm of the left side is at most the right."""
-        self._entries = entries
+        self.entries = entries
         for entry in entries:
             if isinstance(content := entry.content, Definition):
                 parameters = variables(content.symbol) if isinstance(content.symbol, Indexed) else ()
@@ -113,9 +113,7 @@ class MatrixKnowledge:
 
     def declarations(self, dimension: Expr) -> list[Entry]:
         return [
-            e
-            for e in self._entries
-            if isinstance(e.content, Declaration) and e.content.dimension == dimension
+            e for e in self.entries if isinstance(e.content, Declaration) and e.content.dimension == dimension
         ]
 
     def solved_for(self, symbol: Expr) -> Iterator[tuple[Said, Expr]]:

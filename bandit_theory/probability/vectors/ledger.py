@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from functools import cached_property
 from typing import NamedTuple
 
 from ...findings.finding import Premise
 from ...notation.tree import (
     Binder,
+    Call,
     Expr,
     Linear,
     LinearOperation,
@@ -22,7 +24,7 @@ from ...notation.tree import (
 )
 from ...notation.typed import conjuncts
 from ..context import Entry
-from ..models.symbols import name_of
+from ..models.symbols import name_of, terms_of
 from .atoms import inner_products
 from .definiteness import Grade
 from .knowledge import Said, Scope, closed, is_call
@@ -98,6 +100,27 @@ class Ledger:
 
     def has(self, operation: LinearOperation) -> bool:
         return any(is_linear(node, operation) for node in walk(self.step))
+
+    def knows(self, operation: LinearOperation) -> bool:
+        """Whether the step or a hypothesis has one."""
+        return any(is_linear(node, operation) for node in self._stated)
+
+    @cached_property
+    def _stated(self) -> list[Expr]:
+        terms = (term for entry in self.translator.knowledge.entries for term in terms_of(entry.content))
+        return list(dict.fromkeys(node for term in (self.step, *terms) for node in walk(term)))
+
+    @cached_property
+    def squared(self) -> list[Expr]:
+        """Each A for which the step or a hypothesis has trace(A·Aᵀ), in some spelling."""
+        found = []
+        for node in self._stated:
+            match node:
+                case Linear(LinearOperation.TRACE, (Call("*", (one, other)),)):
+                    for matrix, twin in ((one, other), (other, one)):
+                        found += [matrix] * (twin == Linear(LinearOperation.TRANSPOSE, (matrix,)))
+        is_square = self.translator.shapes.of
+        return [own for own in dict.fromkeys(found) if is_square(own) == Shape.SQUARE]
 
     def symbols_in(self, term: Expr) -> list[Expr]:
         """The vectors and matrices whose indices are not bound in the term."""

@@ -67,6 +67,25 @@ VOLUME_ORDER = LinearLemma("Where V - W and W are semidefinite", "det(V) >= det(
 VOLUME_RATIO = LinearLemma(
     "Where V - W is semidefinite and W definite", "norm(x, V)**2*det(W) <= norm(x, W)**2*det(V)"
 )
+INVERSE_VOLUME_RATIO = LinearLemma(
+    "Where V - W is semidefinite and W definite", "norm(x, W**-1)**2*det(W) <= norm(x, V**-1)**2*det(V)"
+)
+_ABOVE = "Where V equals A, V - W is semidefinite and W definite"
+INCREASE = (
+    LinearLemma(_ABOVE, "det(V) >= det(W)*(1 + trace(W**-1*(A - W)))"),
+    LinearLemma(_ABOVE, "log(det(V)) - log(det(W)) <= trace(W**-1*(A - W))"),
+)
+_SIZE = "trace({0}*transpose({0}))".format
+FROBENIUS = "Cauchy-Schwarz, in the Frobenius norm"
+ENTRIES = (
+    LinearLemma("A sum of squares", f"{_SIZE('A')} >= 0"),
+    LinearLemma(FROBENIUS, f"trace(A)**2 <= d*{_SIZE('A')}"),
+)
+TWO_MATRICES = LinearLemma(FROBENIUS, f"trace(A*transpose(B))**2 <= {_SIZE('A')}*{_SIZE('B')}")
+STRETCH = (
+    LinearLemma(FROBENIUS, f"Abs(inner(x, A*x)) <= sqrt({_SIZE('A')})*norm(x)**2"),
+    LinearLemma(FROBENIUS, f"norm(A*x)**2 <= {_SIZE('A')}*norm(x)**2"),
+)
 SIGNS = {
     Grade.SEMIDEFINITE: LinearLemma("A semidefinite matrix", "det(V) >= 0 and trace(V) >= 0"),
     Grade.DEFINITE: LinearLemma("A definite matrix", "det(V) > 0 and trace(V) > 0"),
@@ -77,7 +96,7 @@ MEANS = {
 }
 TANGENT = LinearLemma("Trace against determinant", "log(det(V)) <= trace(V) - d")
 CONCAVITY = LinearLemma("Concavity of log det", "log(det(W)) - log(det(V)) <= trace(V**-1*W) - d")
-PRODUCT_TRACE = LinearLemma("Where V and W are semidefinite", "trace(V*W) >= 0")
+PRODUCT_TRACE = LinearLemma("Where V and W are semidefinite", "0 <= trace(V*W) <= trace(V)*trace(W)")
 UNDONE = LinearLemma(
     "Where V is W + Sum(x[t]*transpose(x[t]))", "trace(V**-1*W) + Sum(norm(x[t], V**-1)**2) == d"
 )

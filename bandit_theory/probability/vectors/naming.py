@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
 from ...findings.finding import Premise, Trust
@@ -11,6 +11,8 @@ from ...notation.text import to_text
 from ...notation.tree import (
     Binder,
     Call,
+    Compound,
+    Connective,
     Expr,
     Indexed,
     Linear,
@@ -24,18 +26,19 @@ from ...notation.tree import (
     variables,
     walk,
 )
-from ..context import Definition, Entry
+from ..context import Context, Definition, Entry
 from ..models.symbols import name_of, names_in, terms_of
 from .knowledge import is_call, outer_square
 from .shapes import Shape, Shapes
 
-_TIME = Variable("time")
+_TIME, _ROUND = Variable("time"), Variable("step")
 
 
 class Naming:
     """V + Σ x·xᵀ becomes a member of a family where the lemmas on its growth may be needed."""
 
-    def __init__(self, statement: Expr, entries: Sequence[Entry], shapes: Shapes) -> None:
+    def __init__(self, statement: Expr, context: Context, shapes: Shapes) -> None:
+        entries = context.entries
         self._shapes = shapes
         self._taken = names_in(statement, *(term for entry in entries for term in terms_of(entry.content)))
         self._symbols: dict[Expr, Variable | Indexed] = {}
@@ -47,9 +50,10 @@ class Naming:
         }
         self.needs: list[Entry] = []
         """The definitions that were written out in the statement."""
-        self.unnamed = statement = self._written_out(statement, self.needs)
-        found = list(self._sums_in(statement, frozenset()))
-        has_a_volume = any(_is_determinant(node) for node in walk(statement))
+        self.unnamed = statement = self._apart(self._written_out(statement, self.needs))
+        subject = subject_of(statement, context, shapes)
+        found = list(self._sums_in(subject, frozenset()))
+        has_a_volume = any(_is_determinant(node) for node in walk(subject))
         needs_growth = has_a_volume or any(bound & set(variables(node)) for node, bound in found)
         for node, bound in found:
             grown = _in_time(node) if needs_growth and _TIME.name not in self._taken else None
@@ -69,6 +73,16 @@ class Naming:
             )
             for value, own in self._symbols.items()
         ]
+
+    def _apart(self, node: Expr) -> Expr:
+        """The x of an integral between two numbers is not the vector x of the context."""
+        node = map_children(node, self._apart)
+        if not isinstance(node, Binder) or len(node.limits) != 2 or node.variable not in self._shapes.of_name:
+            return node
+        name = f"{node.variable}'"
+        if name in {*self._taken, *names_in(node)} or any(isinstance(own, Linear) for own in walk(node)):
+            return node
+        return replace(node, body=substitute(node.body, {node.variable: Variable(name)}), variable=name)
 
     def _sums_in(self, node: Expr, bound: frozenset[str]) -> Iterator[tuple[Expr, frozenset[str]]]:
         """Those under a power or a determinant, or in a norm's weight, with the variables bound there."""
@@ -111,6 +125,14 @@ class Naming:
         return map_children(node, lambda child: self._written_out(child, used, inner))
 
 
+def subject_of(statement: Expr, context: Context, shapes: Shapes) -> Expr:
+    """What the facts are chosen for. A claim in numbers alone may rest on hypotheses about vectors."""
+    if shapes.occur_in(statement) or not context.is_complete:
+        return statement
+    stated = (entry.content for entry in context.entries if isinstance(entry.content, Expr))
+    return Compound(Connective.AND, (statement, *stated))
+
+
 def _is_a_width(value: Expr) -> bool:
     """A norm, or a power of one."""
     base = value.args[0] if is_call(value, "**") else value
@@ -134,5 +156,8 @@ def _in_time(matrix: Expr) -> tuple[Expr, Expr] | None:
     sums = [term for term in terms if isinstance(term, Binder) and outer_square(term.body)]
     if len(sums) != 1 or sums[0].operator != "Sum":
         return None
-    grown = replace(sums[0], limits=(sums[0].limits[0], _TIME))
+    # One name for the index, so that equal sums look equal.
+    index = _ROUND if _ROUND.name not in names_in(matrix) else Variable(sums[0].variable)
+    body = substitute(sums[0].body, {sums[0].variable: index})
+    grown = Binder("Sum", body, index.name, (sums[0].limits[0], _TIME))
     return joined("+", [grown if term is sums[0] else term for term in terms]), sums[0].limits[1]

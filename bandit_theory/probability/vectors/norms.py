@@ -88,6 +88,8 @@ def of_a_norm(norm: NormInHand, ledger: Ledger) -> None:
     if weight != IDENTITY and Linear(LinearOperation.TRACE, (weight,)) in walk(ledger.step):
         ledger.where_semidefinite(lemmas.TRACE_BOUND, scope, norm.roles)
     _by_orders(norm, core, ledger)
+    for matrix, lemma in product(ledger.squared if not scope else (), lemmas.STRETCH):
+        ledger.add(lemma, scope, {"x": core.vector, "A": matrix})
     if abs(core.power) > 1 or core.power.denominator > 1:
         _between_powers(core, Fraction(0), scope, ledger)
     else:
@@ -116,8 +118,9 @@ def _by_orders(norm: NormInHand, core: _Core, ledger: Ledger) -> None:
         is_whole = order.grade and not is_call(order.smaller, "+")
         table = lemmas.INVERSE_ORDER if core.power < 0 else lemmas.NORM_ORDER if is_whole else lemmas.ORDER
         ledger.add(table, norm.scope, roles, order.needs)
-        if order.grade == Grade.DEFINITE and ledger.has(LinearOperation.DETERMINANT) and core.power > 0:
-            ledger.add(lemmas.VOLUME_RATIO, norm.scope, roles, order.needs)
+        if order.grade == Grade.DEFINITE and ledger.knows(LinearOperation.DETERMINANT):
+            ratio = lemmas.VOLUME_RATIO if core.power > 0 else lemmas.INVERSE_VOLUME_RATIO
+            ledger.add(ratio, norm.scope, roles, order.needs)
 
 
 def _between_powers(core: _Core, other: Fraction, scope: Scope, ledger: Ledger) -> None:
@@ -213,6 +216,10 @@ def _of_one_vector(first: NormInHand, second: NormInHand, scope: Scope, ledger: 
                     roles = {"x": one.vector, "V": larger, "W": lower}
                     ledger.add(lemma, scope, roles, ledger.translator.used)
                     return
+        # The square of norm(x, V**-1) is inner(x, y) at y = V**-1*x, which the other weight bounds too.
+        for mine, theirs in permutations((one.matrix, other.matrix)) if one.power < 0 else ():
+            lever = call("*", call("**", mine, number(-1)), one.vector)
+            ledger.add(lemmas.DUAL, scope, {"x": lever, "y": one.vector, "V": theirs})
 
 
 def _scales(step: Expr) -> list[Expr]:

@@ -44,11 +44,15 @@ from .definiteness import Grade
 from .instances import Placed, gather, may_be_undefined, with_signs
 from .knowledge import MatrixKnowledge, Scope, closed, is_call, ranging
 from .ledger import Ledger
-from .naming import Naming
+from .naming import Naming, subject_of
+from .restatements import DUALITY, by_duality, multiplied_out, new_vector
 from .selection import choices, equations_and_signs
 from .shapes import Shape, Shapes, is_norm
 from .translator import Translator
 from .words import Untranslatable, WordSum, replaced
+
+_Try = tuple[Expr, Sequence[Entry | Premise], tuple[Entry, ...], Effort]
+"""A goal in numbers, what it rests on, the entries to prove it from, and the effort."""
 
 _UNFIT = "Its vectors and matrices do not fit together, or a matrix is not known to be definite."
 
@@ -57,7 +61,7 @@ def prove(statement: Expr, context: Context, effort: Effort = Effort.FULL) -> Pr
     shapes = Shapes([statement, *(entry.content for entry in context.entries)])
     if not shapes.is_linear:
         return prover.prove(statement, context, effort)
-    naming = Naming(statement, context.entries, shapes)
+    naming = Naming(statement, context, shapes)
     entries = (*naming.sources, *naming.definitions)
     if naming.definitions:
         shapes = Shapes([naming.statement, *(entry.content for entry in entries)])
@@ -109,10 +113,18 @@ class _LinearProof:
             return self._restated(
                 ProofOutcome((Step("Multiplied out, it is plain."),), "linear algebra"), needs
             )
-        for entries, own_effort in self._tries(goal, own, Ledger(translator, self.statement), effort):
-            outcome = prover.prove(goal, replace(self.context, entries=entries), own_effort)
+        subject = subject_of(self.statement, self.context, self.shapes)
+        if subject != self.statement:
+            own = [
+                each for each in translator.terms if not (each[1] and may_be_undefined(each[0], self.shapes))
+            ]
+        for other, more, entries, own_effort in itertools.chain(
+            self._restated_tries(own) if effort != Effort.BRIEF else (),
+            ((goal, [], *each) for each in self._tries(goal, own, Ledger(translator, subject), effort)),
+        ):
+            outcome = prover.prove(other, replace(self.context, entries=entries), own_effort)
             if outcome.steps:
-                return self._restated(outcome, needs)
+                return self._restated(outcome, [*needs, *more])
         if self.shapes.occur_in(self.statement) and not outcome.is_blamed:
             obstacle = "No proof was found from the facts on vectors and matrices."
             return ProofOutcome(obstacle=obstacle, is_unfinished=outcome.is_unfinished)
@@ -148,6 +160,37 @@ class _LinearProof:
         behind = self._from_table | self.behind
         return [source for entry in outcome.used for source in behind[entry]]
 
+    def _restated_tries(self, own: Sequence[Placed]) -> Iterator[_Try]:
+        """For the step in other forms. That it is defined as it stands has been shown."""
+        translator, step = self.translator, self.statement
+        if not isinstance(step, Relation) or not any(isinstance(node, Binder) for node in walk(step)):
+            return
+        terms = dict(translator.terms)
+        with suppress(Untranslatable):
+            if opened := multiplied_out(step, ledger := Ledger(translator, step)):
+                translator.used = []
+                goal = self._goal(opened)
+                yield goal, list(translator.used), self._with(list(ledger.facts), ledger), Effort.SECOND
+        with suppress(Untranslatable):
+            if dual := by_duality(step, self._names, translator.knowledge):
+                translator.terms, translator.used = {}, [DUALITY]
+                goal, ledger = self._goal(dual[0]), Ledger(translator, dual[0])
+                more = list(translator.used)
+                is_definite = all(ledger.grade(own) == Grade.DEFINITE for own in children(dual[1])[1:])
+                unit = Relation(dual[1], "==" if is_definite else "<=", number(1))
+                ledger.state(unit, (), DUALITY, translator.used)
+                mine, translator.terms = list(translator.terms), translator.terms | terms
+                translator.terms = {
+                    each: None for each in translator.terms if each in mine or each not in own
+                }
+                yield from ((goal, more, *each) for each in self._tries(goal, mine, ledger, Effort.SECOND))
+        translator.terms = terms
+
+    @property
+    def _names(self) -> set[str]:
+        terms = (term for entry in self.context.entries for term in terms_of(entry.content))
+        return names_in(self.statement, *terms)
+
     def _tries(
         self, goal: Expr, own: Sequence[Placed], ledger: Ledger, effort: Effort
     ) -> Iterator[tuple[tuple[Entry, ...], Effort]]:
@@ -155,9 +198,12 @@ class _LinearProof:
         if not own:
             yield self._with([], ledger), effort
             return
-        stated = [goal, *(term for entry in self.behind for term in terms_of(entry.content))]
+        stated = [goal, *ledger.facts, *(term for entry in self.behind for term in terms_of(entry.content))]
         has_a_square = any(is_call(node, "**") and is_norm(node.args[0]) for node in walk(self.statement))
         has_a_square &= not any(isinstance(node, Binder) for node in walk(self.statement))
+        has_sums = self.context.is_complete and any(
+            isinstance(node, Binder | Over) for node in walk(ledger.step)
+        )
         tried: list[tuple[Entry, ...]] = []
         for is_all in gather(own, ledger):
             names = {atom.name for atom in self.translator.atoms.symbols}
@@ -171,6 +217,8 @@ class _LinearProof:
                 if entries not in tried and (effort != Effort.BRIEF or not is_all):
                     tried.append(entries)
                     yield entries, Effort.SECOND
+                    if is_all and has_sums and entries in (few, more):
+                        yield entries, Effort.SEQUENCES
         if effort != Effort.SECOND:
             yield more, effort
 
@@ -215,11 +263,7 @@ class _LinearProof:
         gap = self.translator.form(difference(left, right))
         if needed == Grade.DEFINITE or gap.shape != Shape.SQUARE or gap != gap.transposed:
             raise Untranslatable
-        taken = names_in(
-            self.statement, *(term for e in self.context.entries for term in terms_of(e.content))
-        )
-        z = Variable(next(name for k in itertools.count() if (name := "z" + "'" * k) not in taken))
-        self.shapes.of_name[z.name] = Shape.COLUMN
+        z = new_vector(self._names, self.translator.knowledge)
         value = Linear(LinearOperation.INNER, (z, call("*", gap.written, z)))
         return self.translator.scalar(Relation(value, ">=", number(0)))
 

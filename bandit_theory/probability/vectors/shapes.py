@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum
 
 from ...notation.names import letter_of
@@ -59,6 +59,7 @@ class Shapes:
         self.rectangular = {name_of(each.symbol) for each in declarations if each.is_rectangular}
         nodes = [node for each in contents for term in terms_of(each) for node in (term, *walk(term))]
         self.is_linear = bool(self.of_name) or any(isinstance(node, Linear) for node in nodes)
+        self._numbers: set[str] = set()
         if self.is_linear:
             nodes += [Relation(d.symbol, "==", d.value) for d in contents if isinstance(d, Definition)]
             self._infer(nodes)
@@ -110,7 +111,13 @@ class Shapes:
         return held[-1] if held else Shape.NUMBER
 
     def _infer(self, nodes: Sequence[Expr]) -> None:
-        """Sure evidence is used up before each guess."""
+        """Sure evidence is used up before each guess, and what is used as a number is taken for no vector.
+
+        It may still be a matrix, since authors write V >= W for their order too.
+        """
+        self._numbers = {name for node in nodes for part in _numbers_in(node) for name in _addends(part)}
+        operands = (part for node in nodes if isinstance(node, Linear) for part in node.args)
+        self._numbers -= {name for part in operands for name in _addends(part)}
         for is_guessing in (False, True, False):
             count = -1
             while count < len(self.of_name):
@@ -150,7 +157,7 @@ class Shapes:
     def _demand(self, shape: Shape, *nodes: Expr) -> None:
         for node in nodes if shape != Shape.NUMBER else ():
             match node:
-                case Variable(name) | Indexed(name):
+                case Variable(name) | Indexed(name) if shape == Shape.SQUARE or name not in self._numbers:
                     self.of_name.setdefault(name, Shape.COLUMN if shape == Shape.ROW else shape)
                 case Call("+" | "neg", parts) | Piecewise(parts):
                     self._demand(shape, *parts)
@@ -159,11 +166,35 @@ class Shapes:
                 ):
                     self._demand(shape, inner)
                 case Call("*", factors) if self.of(node) == Shape.NUMBER:
-                    self._demand(shape, factors[-1])
+                    able = [own for own in factors if name_of(own) not in self._numbers]
+                    self._demand(shape, factors[-1] if shape == Shape.SQUARE or not able else able[-1])
                 case Call("*", factors) if shape == Shape.COLUMN and self.of(node) == Shape.SQUARE:
                     self._demand(shape, factors[-1])
                 case Linear(LinearOperation.TRANSPOSE, (inner,)) if shape != Shape.SQUARE:
                     self._demand(_TRANSPOSED[shape], inner)
+
+
+def _numbers_in(node: Expr) -> Sequence[Expr]:
+    """The parts whose place shows that they are numbers."""
+    match node:
+        case Relation(left, "<" | "<=" | ">" | ">=", right):
+            return left, right
+        case Call("/" | "**", (_, part)):
+            return [part]
+        case Call("log" | "Min" | "Max" | "Abs" | "floor" | "ceiling", parts) | Binder("Sum", limits=parts):
+            return parts
+    return ()
+
+
+def _addends(node: Expr) -> Iterator[str]:
+    """The names of the symbols that have the shape of the whole."""
+    match node:
+        case Variable(name) | Indexed(name):
+            yield name
+        case Call("+" | "neg", parts):
+            yield from (name for part in parts for name in _addends(part))
+        case Call("/" | "**", (inner, _)) | Binder("Sum", inner) | Expectation(inner):
+            yield from _addends(inner)
 
 
 def is_norm(node: Expr) -> bool:

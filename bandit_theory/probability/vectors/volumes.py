@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from itertools import permutations, product
+from itertools import combinations, permutations, product
 
-from ...notation.tree import Expr, LinearOperation, call, children, difference, number
+from ...notation.tree import Expr, Linear, LinearOperation, call, children, difference, number
 from . import lemmas
 from .definiteness import Grade
 from .knowledge import Scope, is_call
-from .ledger import Ledger
+from .ledger import KnownOrder, Ledger
 
 
 def of_signs(matrix: Expr, scope: Scope, ledger: Ledger) -> None:
@@ -53,6 +53,31 @@ def of_a_matrix(matrix: Expr, scope: Scope, ledger: Ledger) -> None:
         ledger.add(lemmas.TRACE_ORDER, scope, order.roles, order.needs)
         if order.grade:
             ledger.add(lemmas.VOLUME_ORDER, scope, order.roles, order.needs)
+        if (
+            order.grade == Grade.DEFINITE
+            and ledger.has(LinearOperation.DETERMINANT)
+            and order.larger == matrix
+        ):
+            _of_an_increase(order, scope, ledger)
+
+
+def _of_an_increase(order: KnownOrder, scope: Scope, ledger: Ledger) -> None:
+    """Both bounds on the ratio of the determinants by a trace, with the larger matrix written out."""
+    values = [(said.right, needs) for said, needs in ledger.values_of(order.larger, scope)]
+    for value, needs in values or [(order.larger, [])]:
+        for lemma in lemmas.INCREASE:
+            ledger.add(lemma, scope, {**order.roles, "A": value}, [*order.needs, *needs])
+
+
+def of_squares(ledger: Ledger) -> None:
+    for matrix in ledger.squared:
+        with ledger.trying(()):
+            roles = {"A": matrix, "d": ledger.translator.dimension(matrix)}
+            for lemma in lemmas.ENTRIES:
+                ledger.add(lemma, (), roles, ledger.translator.used)
+    for one, other in combinations(ledger.squared, 2):
+        for twin in (other, Linear(LinearOperation.TRANSPOSE, (other,))):
+            ledger.add(lemmas.TWO_MATRICES, (), {"A": one, "B": twin})
 
 
 def of_two_volumes(one: Expr, other: Expr, scope: Scope, ledger: Ledger) -> None:
