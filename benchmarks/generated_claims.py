@@ -6,11 +6,14 @@ import random
 import re
 
 from claim_sets import Labelled, load
+from vector_steps import TRUE
 
-_SETS = ("reference", "development", "textbook", "lemmas", "sequences", "estimates")
+_SETS = ("reference", "development", "textbook", "lemmas", "sequences", "estimates", "twins")
 _TRUE = [row for name in _SETS for row in load(name) if row.truth]
 TRUE_CLAIMS = [row for row in _TRUE if "[" not in str(row)]
 TRUE_OF_SEQUENCES = [row for row in _TRUE if "[" in str(row)]
+TRUE_OF_VECTORS = [Labelled(claim, tuple(given), (), True) for claim, *given in TRUE]
+TWINS = [row for row in load("twins") if row.truth]
 SHAPES = (
     *("({} + {})", "({} - {})", "({}*{})", "({}/{})", "({})**({})", "Min({}, {})", "Max({}, {})", "({})**2"),
     *("log({})", "exp({})", "sqrt({})", "Abs({})", "floor({})", "erfc({})", "LambertW({})", "log(1 + {})"),
@@ -38,6 +41,10 @@ SWAPS = (
         ("[t]", "[t - 1]"),
         ("[n]", "[1]"),
         ("Product", "Sum"),
+        ("**-1", ""),
+        ("semidefinite(V, W)", "semidefinite(W, V)"),
+        ("transpose", ""),
+        ("sin", "cos"),
     ),
 )
 SEQUENCE_TERMS = (
@@ -150,6 +157,31 @@ def folds_compared(chance: random.Random) -> Labelled:
     return Labelled(f"{fold()} {relation} {right.format(fold())}", given, ("n",), None)
 
 
+def double_sum(chance: random.Random) -> Labelled:
+    """Over a triangle that may be off by one, against what it would be in the other order."""
+
+    def near(end: str) -> str:
+        return end + chance.choice(["", "", "", " + 1", " - 1"])
+
+    ends, weight = chance.choice([((near("1"), near("t")), "n - s + 1"), ((near("t"), near("n")), "s")])
+    left = f"Sum(Sum(x[s], (s, {', '.join(ends)})), (t, {near('1')}, {near('n')}))"
+    right = f"Sum(({near(weight)})*x[s], (s, {near('1')}, {near('n')}))"
+    given = (f"n >= {chance.randrange(3)}", chance.choice(ON_SEQUENCES))
+    return Labelled(f"{left} {chance.choice(['==', '<=', '>='])} {right}", given, ("n",), None)
+
+
+def integral_and_bound(chance: random.Random) -> Labelled:
+    """Against the antiderivative of a term near the integrand, at limits that may cross or meet a pole."""
+    summand, primitive = chance.choice(SUMMANDS)
+    low, high = chance.choice([("0", "n"), ("1", "n"), ("n", "1"), ("n", "oo"), ("n", "2*n"), ("1", "1/n")])
+    factor = chance.choice(["1", "exp(-t)", "1/(1 + t**2)", "sin(t)", "t/(1 + t)", "sqrt(1 + t**-2)"])
+    start, end = (re.sub(r"\bt\b", f"({own})", primitive) if own != "oo" else "0" for own in (low, high))
+    relation = chance.choice(["<=", ">=", "<=", ">=", "<", "=="])
+    given = (chance.choice(DOMAINS[:5]).replace("x", "n"), chance.choice(["a > 0", "a >= 0", "0 < a < 1"]))
+    claim = f"Integral(({summand})*{factor}, (t, {low}, {high})) {relation} ({end}) - ({start})"
+    return Labelled(claim, given, (), None)
+
+
 def estimated(chance: random.Random) -> Labelled:
     part = chance.choice(list(ESTIMATES))
     inner, outer = chance.choice(AROUND), chance.choice([*AROUND, *["{0}"] * 5])
@@ -189,6 +221,14 @@ def generate(seed: int) -> Labelled:
         left = chance.choice(BINDERS).format(formula(chance, 1))
         right = re.sub(r"\bx\b", "y", formula(chance, 2))
         return Labelled(f"{left} {chance.choice(['<=', '>=', '=='])} {right}", ("y > 0",), (), None)
+    if kind < 0.57:
+        return mutant(chance, TRUE_OF_VECTORS)
+    if kind < 0.59:
+        return mutant(chance, TWINS)
+    if kind < 0.6:
+        return double_sum(chance)
+    if kind < 0.62:
+        return integral_and_bound(chance)
     if kind < 0.87:
         relation = chance.choice(["<=", "<=", "<", "=="])
         given = (chance.choice(DOMAINS + EDGES), chance.choice(DOMAINS[:5]).replace("x", "y"))

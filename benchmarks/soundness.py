@@ -2,7 +2,7 @@
 
 The prover and the search for a counterexample each run alone on a generated claim. On odd seeds the prover is
 blind: its samples may not veto a false step. A verdict is wrong if it contradicts the other, the claim's
-construction, or mpmath. Claims about sequences are checked only against the search's exact short sequences.
+construction, or mpmath. Claims about sequences or vectors are checked only against exact small models.
 """
 
 from __future__ import annotations
@@ -29,7 +29,9 @@ from bandit_theory.notation.problem import Problem, read_problem
 from bandit_theory.notation.tree import Expr
 from bandit_theory.probability.context import Context
 from bandit_theory.probability.models.evidence import QUICK_WORK
+from bandit_theory.probability.outcome import Effort
 from bandit_theory.probability.sequences.prover import prove_by_sequences
+from bandit_theory.probability.vectors import prover as vectors
 from bandit_theory.proving import existence
 from bandit_theory.proving.prover import ScalarProver, prove
 from bandit_theory.proving.samples import Points
@@ -37,17 +39,20 @@ from bandit_theory.refuting.repairs import suggest_repairs
 from bandit_theory.refuting.search import quick_search
 
 _BATCH, _CPU_SECONDS = 100, 3
+_OF_VECTORS = ("norm(", "inner(", "trace(", "det(", "definite(", "transpose(", "matrix(")
+_BLIND = {"allows": lambda *_: True, "multiple": lambda _, term, other: int(other != 0)}
 
 
-def judge(seed: int) -> str:
-    row = generate(seed)
-    decide = _of_existence if "Exists" in row.claim else _of_sequences if "[" in str(row) else _of_numbers
+def judge(seed: int, row: Labelled | None = None) -> str:
+    row = row or generate(seed)
+    is_typed = "[" in str(row) or any(word in str(row) for word in _OF_VECTORS)
+    decide = _of_existence if "Exists" in row.claim else _of_sequences if is_typed else _of_numbers
     read = read_problem if decide is _of_numbers else read_step
     try:
         claim = read(row.claim, row.given, row.integers)
     except InputError:
         return "unreadable"
-    with mock.patch.object(Points, "allows", lambda *_: True) if seed % 2 else nullcontext():
+    with mock.patch.multiple(Points, **_BLIND) if seed % 2 else nullcontext():
         return decide(claim, row, seed)
 
 
@@ -55,7 +60,10 @@ def _of_sequences(claim: tuple[Expr, Context], row: Labelled, seed: int) -> str:
     step, context = claim
     found = tested(*opened(step, context.entries), QUICK_WORK, True).counterexample
     refuted = bool(found and not found.doubts)
-    if prove_by_sequences(step, context, ScalarProver(100)).steps:
+    is_linear = any(word in str(row) for word in _OF_VECTORS)
+    if (
+        vectors.prove(*claim, Effort.SECOND) if is_linear else prove_by_sequences(*claim, ScalarProver(100))
+    ).steps:
         return "WRONG proof or refutation" if refuted else "proved"
     return "refuted" if refuted else "open"
 
