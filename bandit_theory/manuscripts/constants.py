@@ -186,8 +186,10 @@ def _ties(statement: Expr) -> list[tuple[Expr, Expr]]:
             is_between_terms = isinstance(statement, Relation) or isinstance(left, Variable)
             is_inclusion = isinstance(statement, Compound) and statement.connective == Connective.IMPLIES
             return [(left, right), *[(right, left)] * (not is_inclusion)] if is_between_terms else []
-        case Member(element, collection) if element not in _ARMS:  # "For i in S" fixes i, given S.
-            return [(element, collection)]
+        case Member(element, collection):
+            # "For i in S" fixes i, given S.
+            is_named = isinstance(collection, Variable | Indexed) and letter_of(collection).isupper()
+            return [] if is_named and element in _ARMS else [(element, collection)]
     return []
 
 
