@@ -275,6 +275,7 @@ def _usual_hypotheses(step: Expr, theory: Theory, latitude: Latitude) -> Iterato
     special |= {name for name in signature.names if not is_plain_family(name)} | _only_in_arguments(step)
     symbols = [symbol for symbol in symbols_in(step) if symbol.name not in special]
     counts = [each for each in symbols if isinstance(each, Variable) and each.name in signature.integers]
+    counts = [each for each in counts if not theory.formulas(each.name)]
     reals = [
         each for each in symbols if each.name not in signature.integers and not theory.formulas(each.name)
     ]

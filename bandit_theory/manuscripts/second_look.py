@@ -9,10 +9,10 @@ from itertools import pairwise
 from ..findings.checkable import Checkable
 from ..findings.finding import Finding, Stoppage, Trust, Verdict
 from ..findings.passages import is_flagged
-from ..notation.tree import Number, Relation
+from ..notation.tree import Binder, Expectation, Number, Probability, Relation
 from .claim import ManuscriptStep
 from .constants import is_parameter
-from .symbols import has_chance, sides, symbols_in
+from .symbols import has_chance, nodes, sides, symbols_in
 
 Run = Callable[[Sequence[Checkable]], list[Finding]]
 
@@ -79,6 +79,9 @@ def _reconciled(
     sources = [every_step[finding.id] for finding in used if finding.id in reported]
     cited = {id for one in version.known if one.entry.is_cited for id in one.steps}
     terms = {side for side in sides(version.statement) if not isinstance(side, Number)}
+    terms |= {
+        node for node in nodes(version.statement) if isinstance(node, Probability | Expectation | Binder)
+    }
     related = {
         id
         for one in version.known

@@ -364,6 +364,7 @@ class Setups:
 
     def _fixed(self, clause: Clause) -> list[str]:
         formulas = clause.formulas(Role.HYPOTHESIS, Role.QUANTIFIER)
+        formulas += [one for one in clause.formulas(Role.SUPPOSITION) if clause.lead(one).endswith(" arm ")]
         return [
             name.name
             for formula in formulas

@@ -46,6 +46,7 @@ _WEAK_HEDGE = re.compile(
     r"|(universal|absolute|numerical|some) constant|with probability|w\.p\.|\bsay\b|states that"
     r"|\b(otherwise|unless|in the (first|second|former|latter|other|remaining|last) case)\b"
 )
+_CONSEQUENCE = re.compile(r"^,? (?:and )?(?:so|hence|thus|therefore|which (?:shows|means|implies))\b")
 _REASON_IN_WORDS = re.compile(r"by symmetry|sharper|\b(since|because) [^,®]*\b(is|are|has|have)\b")
 _DENIAL = re.compile(r"\b(not(?!:)|never|cannot|would|might|could|impossible)\b[^,]*$")
 _REJECTION = re.compile(
@@ -125,7 +126,10 @@ class Clause:
     @property
     def hedge(self) -> str:
         """Words after which its claims may not be meant as they stand."""
-        found = _HEDGE.search(self.words) or _WEAK_HEDGE.search(self.words)
+        # What is drawn from the claims, as in "and so it is never eliminated", does not qualify them.
+        *before, after = self.words.split(FORMULA, self.claims.stop)
+        own = FORMULA.join([*before, _CONSEQUENCE.split(after)[0]]) if self.claims else self.words
+        found = _HEDGE.search(self.words) or _WEAK_HEDGE.search(own)
         if not any(one.links for one in self.formulas(Role.REASON, Role.GLOSS)):
             found = found or _REASON_IN_WORDS.search(self.words)
         return found[0] if found else ""
