@@ -17,6 +17,7 @@ from ..notation.text import to_text
 from ..notation.tree import (
     WEAKENED,
     Aggregate,
+    Expectation,
     Expr,
     Indexed,
     Operator,
@@ -296,6 +297,8 @@ def _usual_hypotheses(step: Expr, theory: Theory, latitude: Latitude) -> Iterato
 
 def _only_in_arguments(step: Expr) -> set[str]:
     def blanked(node: Expr) -> Expr:
+        if isinstance(node, Probability | Expectation):
+            return number(0)
         return replace(node, indices=()) if isinstance(node, Indexed) else map_children(node, blanked)
 
     return names_in(step) - names_in(blanked(step))

@@ -231,6 +231,8 @@ class Chains:
         is_interval = around.clause.is_only_likely and closes_an_interval(step)
         in_words = around.clause.hedge if is_interval or not link.continues else around.clause.strong_hedge
         step.hedge = in_margin or ("" if formula.is_marked else in_words)
+        if around.is_reason and formula.is_range:  # It is said as one that the reader knows already.
+            step.hedge = step.hedge or "since"
         if resumed and around.cites:  # It may go on from what its sentence refers to.
             step.hedge = step.hedge or "a reference"
         is_first = link is formula.links[0] or (is_interval and len(formula.links) == 2)
