@@ -54,6 +54,15 @@ class Inquiry:
         arguments = (self.step, self.bearing, work, self.claim.is_self_contained)
         return self.ask("checking.countermodels:tested", *arguments, share=share) or Test()
 
+    def at_short_lengths(self) -> Test | None:
+        """A counterexample to a claim that stands alone."""
+        if not self.claim.is_self_contained:
+            return None
+        found: Test | None = self.ask(
+            "checking.unrolling:at_short_lengths", self.step, self.bearing, share=0.4
+        )
+        return found
+
     def proved(self, outcome: ProofOutcome) -> Finding:
         rests_on = (*self.origins(outcome.used), *outcome.lemmas)
         return replace(

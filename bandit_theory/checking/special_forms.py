@@ -8,6 +8,7 @@ from ..findings.finding import Finding, Trust, Verdict
 from ..notation.text import to_text
 from ..notation.tree import Over, Probability, Relation, number, walk
 from ..probability.algebra.polynomials import is_call
+from ..probability.algebra.shapes import members
 from ..probability.models.symbols import names_in
 from ..probability.outcome import Effort
 from . import accounts
@@ -16,6 +17,7 @@ from .changes import differences
 from .existence import as_existence, has_finite_ranges
 from .inquiry import Inquiry
 from .relevance import has_chance, is_endless, within
+from .stages import refuted
 from .stray_indices import stray_index
 
 _STEPS_FOR_EXTREMES = 200
@@ -41,6 +43,14 @@ def of_existence(inquiry: Inquiry) -> Finding | None:
     outcome = inquiry.proof(inquiry.claim.statement, 0.5)
     unknown = replace(inquiry.unknown, reason="No value was shown to serve, nor every value to fail.")
     return inquiry.proved(outcome) if outcome.steps else unknown
+
+
+def of_a_series(inquiry: Inquiry) -> Finding | None:
+    """For a claim that stands alone. No finite model gives a series of a sequence a value."""
+    if not (is_endless(inquiry.step) and any(members(inquiry.step))):
+        return None
+    found = inquiry.ask("checking.unrolling:at_constant_sequences", inquiry.step, inquiry.entries, share=1)
+    return found and replace(refuted(found, inquiry.unknown), rests_on=inquiry.origins(inquiry.entries))
 
 
 def of_extremes_and_products(inquiry: Inquiry) -> Finding | None:

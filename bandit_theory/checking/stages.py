@@ -89,7 +89,7 @@ def _decide_calculation(
                 return replace(unknown, reason=f"{reason} Compare the variable with its limit, as in x > 0.")
             if outcome.refutation:
                 repairs = _repairs(problem, outcome.refutation, process) if with_repairs else ()
-                return replace(_refuted(outcome.refutation, unknown), repairs=repairs)
+                return replace(refuted(outcome.refutation, unknown), repairs=repairs)
             tried += outcome.admissible
         elif (attempt := outcome).steps:
             break
@@ -166,7 +166,7 @@ def _repairs(problem: Problem, refutation: Refutation, process: Worker) -> tuple
     return tuple(repairs)
 
 
-def _refuted(refutation: Refutation, unknown: Finding) -> Finding:
+def refuted(refutation: Refutation, unknown: Finding) -> Finding:
     sides = {"left": refutation.left, "right": refutation.right}
     return replace(
         unknown,

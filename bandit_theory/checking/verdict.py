@@ -31,8 +31,11 @@ class Judge(Inquiry):
         usual = self._in_a_complete_context if self._may_be_refuted() else self._in_an_open_context
         found = special_forms.of_existence(self) or usual()
         is_open = found.verdict in (Verdict.UNDECIDED, Verdict.SUPPORTED) and not found.suspect
-        if is_open and not self.claim.is_self_contained:
-            found = special_forms.of_a_stray_index(self) or found
+        if is_open:
+            last = (
+                special_forms.of_a_series if self.claim.is_self_contained else special_forms.of_a_stray_index
+            )
+            found = last(self) or found
         if self.stopped and found.verdict == Verdict.UNDECIDED and not found.suspect:
             return replace(
                 self.unknown, method=Stoppage.TIMEOUT.value, reason=f"No verdict was reached: {self.stopped}."
@@ -74,7 +77,7 @@ class Judge(Inquiry):
         if scalar and calculation and not calculation.rest and not outcome.near_miss:
             return scalar
         if test.counterexample is None and not outcome.contradictory:
-            test = self.tested(DEEP_WORK, 0.7)
+            test = self.at_short_lengths() or self.tested(DEEP_WORK, 0.7)
             if refuted := self._refuted(test.counterexample):
                 return refuted
         if test.counterexample is None:
