@@ -64,11 +64,14 @@ class ScalarContext(PointSet):
 
     def _closer_sign(self, term: Term, sign: Sign) -> Sign:
         seen = self.points.seen(term)
-        if Sign.NON_ZERO in seen or (seen and sign in seen):
+        # In floats 1 − 1/(1 + exp(−x)) is 0 far out.
+        if Sign.NON_ZERO in seen or (seen and sign in seen and not (term.is_Add and term.has(exp))):
             return sign
         factored = factorise(term).product if term.is_Add else term
         if not factored.is_Add and factored.args:
             return structural_sign(factored, self.sign)
+        if seen and sign in seen:
+            return sign
         sign &= self.quick_sign(factored) & self._sign_of_logs(factored)
         if size(factored) <= _LARGEST_FOR_ORACLE and len(find(factored, exp, log)) <= _MOST_ATOMS_FOR_ORACLE:
             for guess in (Sign.POSITIVE, Sign.NEGATIVE, Sign.NON_NEGATIVE, Sign.NON_POSITIVE):

@@ -40,6 +40,7 @@ from ..refuting.algebraic import roots, tidied
 from ..refuting.certifier import is_admissible
 from ..refuting.known_numbers import fractions
 from ..refuting.landmarks import ONE, TWO, ZERO, crossings
+from ..refuting.landmarks import conditions as needs_of
 from ..refuting.sampler import SIMPLE_NUMBERS
 from .compound.plan import assuming, fresh, stating
 from .facts import Fact
@@ -130,7 +131,7 @@ class _Logic:
             return _headed(f"Unless {to_text(case)}:", self.shows(claim, assuming(at, opposite(case))))
         return self.shows(claim, at)
 
-    def _existence(self, claim: Over, at: Problem) -> Iterator[Lines]:
+    def _existence(self, claim: Over, at: Problem, *, by_cases: bool = True) -> Iterator[Lines]:
         x, conditions, body = _opened(claim, at)
         is_whole = may_be_whole(claim) or Member(x, INTEGERS) in conjuncts(body)
         wanted = [*conditions, *[Member(x, INTEGERS)] * is_whole, *conjuncts(body)]
@@ -138,7 +139,7 @@ class _Logic:
         for value in dict.fromkeys(self._guesses(x, relations, is_whole=is_whole)):
             found = _all(self.shows(substitute(each, {x.name: value}), at) for each in dict.fromkeys(wanted))
             yield _headed(f"Take {x.name} = {to_text(value)}.", found)
-        if self.constants_only:
+        if self.constants_only or not by_cases:
             return
         rest = [each for each in wanted if not (isinstance(each, Member) and each.element == x)]
         for end, side in _APPROACHES[: 2 if is_whole else 3]:
@@ -146,6 +147,25 @@ class _Logic:
             yield _headed(f"Take any {x.name} near enough to {to_text(end)}.", found)
         if isinstance(body, Relation) and body.operator == "==" and not is_whole:
             yield self._by_a_change_of_sign(Over(Aggregate.INF, body, x.name, conditions), at)
+        for turn in _turns(x, relations) if not is_whole else ():
+            yield self._where_in_range(turn, claim, at)
+
+    def _where_in_range(self, value: Expr, claim: Over, at: Problem) -> Lines:
+        """With that value where it is defined and meets the conditions, and with another elsewhere."""
+        x, conditions, _ = _opened(claim, at)
+        within = [substitute(own, {x.name: value}) for own in conditions if isinstance(own, Relation)]
+        lines: Lines = ()
+        for case in (*needs_of(value), *within):
+            if self.shows(case, at):
+                continue
+            is_defined = self.shows(Relation(difference(case.left, case.right), "<", INFINITY), at)
+            others = self._existence(claim, assuming(at, opposite(case)), by_cases=False)
+            if not (found := is_defined and _first(others)):
+                return ()
+            lines, at = (*lines, *_headed(f"Unless {to_text(case)}:", found)), assuming(at, case)
+        return lines and _all(
+            [lines, _headed("Otherwise:", _first(self._existence(claim, at, by_cases=False)))]
+        )
 
     def _guesses(self, x: Variable, relations: Sequence[Relation], *, is_whole: bool) -> Iterator[Expr]:
         yield from _CONSTANTS
@@ -153,10 +173,9 @@ class _Logic:
         edges = [
             tidied(value) for gap in gaps for value in crossings(gap, ZERO, x.name) or roots(gap, x.name)
         ]
-        turns = [turn for gap in gaps for turn in roots(gap, x.name, of_slope=True)]
         between = [call("/", call("+", *pair), TWO) for pair in combinations(edges[:4], 2)]
         beside = [call("+", edge, number(step)) for edge in edges for step in (1, -1)]
-        for value in (*edges, *turns, *between, *beside):
+        for value in (*edges, *_turns(x, relations), *between, *beside):
             if not (self.constants_only and variables(value)):
                 yield from (call(way, value) for way in ("floor", "ceiling")) if is_whole else [value]
 
@@ -204,6 +223,12 @@ class _Logic:
         inside = assuming(at, *span.holds(x, strictly=True))
         found = signs and _all([signs, self.shows(is_long, at), self.shows(is_smooth, inside)])
         return _headed(f"{to_text(gap)} is continuous in {x.name}, and changes sign.", found)
+
+
+def _turns(x: Variable, relations: Sequence[Relation]) -> list[Expr]:
+    """Where the gap between two sides may be greatest."""
+    gaps = (difference(each.left, each.right) for each in relations if x.name in variables(each))
+    return [turn for gap in gaps for turn in roots(gap, x.name, of_slope=True)]
 
 
 def _opened(node: Over, at: Problem) -> tuple[Variable, tuple[Expr, ...], Expr]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -129,15 +129,32 @@ def antidifferences(body: Term, i: Term, context: ScalarContext) -> Iterator[Ter
     """Terms F that may have F(i + 1) − F(i) = body."""
     parts = sp.Add.make_args(expand(body))
     with suppress(Unsupported):
-        later = {part: context.normal(substitute(part, i, i + 1)) for part in parts}
-        telescoping = [part for part in parts if any(is_zero(later[part] + other) for other in parts)]
-        if telescoping:
-            yield -sp.Add(*telescoping)
+        if (telescoping := _telescoping(parts, i, context)) != 0:
+            yield telescoping
     with suppress(Unsupported):
         yield sp.Add(*(_by_parts(part, i, context) for part in parts))
         return
     with suppress(Unsupported):
         yield _from_sympy(_gosper, body, i, context)
+
+
+def _telescoping(parts: Sequence[Term], i: Term, context: ScalarContext) -> Term:
+    """c·f(i + 1) is c·f(i) plus the increase of c·f. So each part is moved to the earliest of its kind."""
+    weights = dict(part.as_coeff_Mul()[::-1] for part in parts)
+    later = {shape: expand(context.normal(substitute(shape, i, i + 1))).as_coeff_Mul() for shape in weights}
+    earlier = {
+        other: (shape, times)
+        for shape, (times, moved) in later.items()
+        for other in weights
+        if other != shape and is_zero(moved - other)
+    }
+    total = sp.S.Zero
+    for shape, weight in weights.items():
+        for _ in parts:
+            if shape in earlier:
+                shape, weight = earlier[shape][0], weight / earlier[shape][1]
+                total += weight * shape
+    return total
 
 
 def _by_parts(term: Term, i: Term, context: ScalarContext) -> Term:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 import sympy as sp
 
@@ -33,27 +34,34 @@ Kernel = tuple[Term, Term, list[Term]]
 
 
 def reduce(goal: Goal) -> Iterator[Reduction]:
-    context = goal.context
     for integral in find(goal.term, Integral):
-        low, high = integral.args[2:]
-        if low != 0 or high not in (ONE, sp.oo):
-            continue
-        x, inside = opened(integral, context, closed=False)
-        body = inside.normal(integral.at(x))
-        # The logarithmic derivative suggests the parameters. The goals below verify them.
-        degree = inside.normal(x * derivative(body, x) / body)
-        family = _gamma if high.is_infinite else _gamma_by_logs if expand(degree).has(log(x)) else _beta
-        kernel, value, positives = family(degree, x, inside)
-        weight = factorise(context.normal(substitute(body / inside.normal(kernel), x, HALF))).product
-        needs = [
-            *(need for part in (weight, *positives) for need in defined(part, context)),
-            *(Goal(positive(part), context) for part in positives),
-            Goal(zero(body - weight * kernel), inside),
-        ]
-        name = "beta" if family is _beta else "gamma"
-        yield by_value(
-            goal, integral, weight * value, f"as {{0}} = {{1}}, by Euler's {name} integral.", needs
-        )
+        with suppress(Unsupported):
+            yield from _evaluated(goal, integral)
+
+
+def _evaluated(goal: Goal, integral: Term) -> Iterator[Reduction]:
+    context = goal.context
+    low, high = integral.args[2:]
+    # Any range is moved to start at 0, and a finite one is stretched to end at 1.
+    width = ONE if high.is_infinite else high - low
+    if low.is_infinite or not context.holds(positive(width)):
+        return
+    x, inside = opened(
+        integral.over(ZERO, high if high.is_infinite else ONE), context, integral, closed=False
+    )
+    body = inside.normal(width * integral.at(low + width * x))
+    # The logarithmic derivative suggests the parameters. The goals below verify them.
+    degree = inside.normal(x * derivative(body, x) / body)
+    family = _gamma if high.is_infinite else _gamma_by_logs if expand(degree).has(log(x)) else _beta
+    kernel, value, positives = family(degree, x, inside)
+    weight = factorise(context.normal(substitute(body / inside.normal(kernel), x, HALF))).product
+    needs = [
+        *(need for part in (weight, *positives) for need in defined(part, context)),
+        *(Goal(positive(part), context) for part in positives),
+        Goal(zero(body - weight * kernel), inside),
+    ]
+    name = "beta" if family is _beta else "gamma"
+    yield by_value(goal, integral, weight * value, f"as {{0}} = {{1}}, by Euler's {name} integral.", needs)
 
 
 def _gamma(degree: Term, x: Term, inside: ScalarContext) -> Kernel:
