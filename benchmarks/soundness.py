@@ -43,8 +43,8 @@ _OF_VECTORS = ("norm(", "inner(", "trace(", "det(", "definite(", "transpose(", "
 _BLIND = {"allows": lambda *_: True, "multiple": lambda _, term, other: int(other != 0)}
 
 
-def judge(seed: int, row: Labelled | None = None) -> str:
-    row = row or generate(seed)
+def judge(seed: int) -> str:
+    row = generate(seed)
     is_typed = "[" in str(row) or any(word in str(row) for word in _OF_VECTORS)
     decide = _of_existence if "Exists" in row.claim else _of_sequences if is_typed else _of_numbers
     read = read_problem if decide is _of_numbers else read_step

@@ -22,6 +22,7 @@ GROWN = "identity() + Sum(x[{0}]*transpose(x[{0}]), ({0}, 1, {1}))".format
 
 TRUE = [
     ("norm(l*x + (1 - l)*y - c, V) <= r", *BALL, "0 <= l <= 1"),
+    ("norm(x*c) == c*norm(x)", "c > 0"),
     ("norm(a - e) <= norm(a - b) + norm(c - b) + norm(c - e)",),
     ("norm(x, W**-1) <= sqrt(2)*norm(x, V**-1)", *ABOVE, "det(V) <= 2*det(W)"),
     ("trace(V*W) <= trace(V)*trace(W)", "semidefinite(V, 0)", "semidefinite(W, 0)"),

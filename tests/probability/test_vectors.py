@@ -110,3 +110,9 @@ def test_review_keeps_whole_what_it_cannot_take_apart(tmp_path):
     steps = reviewed(tmp_path, text)
     assert [step.verdict for step in steps] == ["proved", "proved", "supported"]
     assert not any(step.suspect for step in steps)
+
+
+def test_a_transposed_gradient_is_a_vector(tmp_path):
+    text = r"""\begin{proof} Let $w, u \in \mathbb{R}^d$ and $R(u) \ge 0$. Then
+    \[ \nabla R(w)^\top (w - u) - R(u) \le \|\nabla R(w)\| \|w - u\|. \] \end{proof}"""
+    assert reviewed(tmp_path, text)[-1].verdict == "proved"

@@ -1,9 +1,11 @@
+from fractions import Fraction
 from pathlib import Path
 
 import pytest
 from claim_sets import from_line, load
 
 from bandit_theory.checking.hypotheses import read_step
+from bandit_theory.checking.unrolling import at_constant_sequences, at_short_lengths
 from bandit_theory.probability.sequences.prover import prove_by_sequences
 from bandit_theory.proving.prover import ScalarProver
 
@@ -47,3 +49,24 @@ def test_a_length_of_which_nothing_is_said_is_taken_to_be_one():
     assert convention.text.startswith("n >= 0")
     assert not outcome("Sum(x[t], (t, 1, n)) >= 0; x[t] > 0; n <= 5 | n").steps
     assert not outcome("Sum(x[t], (t, 1, n)) <= n; x[t] <= 1 | n", 90).steps
+
+
+def test_a_counterexample_on_several_bounds_at_once_is_found_at_a_short_length():
+    given = ["r[t] <= 1", "ForAll(r[t] <= c for t if t > m + 1)", "0 <= m <= T"]
+    step, context = read_step("Sum(r[t], (t, 1, T)) <= m + (T - m)*c", given, ["m", "T"])
+    witness = at_short_lengths(step, context.entries).counterexample.witness
+    m, last, c = (Fraction(witness[name]) for name in ("m", "T", "c"))
+    r = {t: Fraction(witness[f"r[{t}]"]) for t in range(1, int(last) + 1)}
+    assert all(value <= (min(1, c) if t > m + 1 else 1) for t, value in r.items())
+    assert sum(r.values()) > m + (last - m) * c
+
+
+@pytest.mark.parametrize(
+    ("hypothesis", "is_false"),
+    [("r[t] <= 2", True), ("r[t] <= 2/(t + 2)", False), ("r[t] < r[t + 1] - 1", False)],
+)
+def test_a_series_is_refuted_only_at_constants_that_meet_each_instance(hypothesis, is_false):
+    step, context = read_step("Sum(r[t]/2**t, (t, 0, oo)) <= 2", ["r[t] >= 0", hypothesis])
+    found = at_constant_sequences(step, context.entries)
+    assert bool(found) == is_false
+    assert not found or 1 < Fraction(found.witness["r[·]"]) <= 2

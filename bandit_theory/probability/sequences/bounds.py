@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import permutations
 
 import sympy as sp
 
@@ -88,13 +89,15 @@ def _bounds(
     names = reducer.names
     with suppress(Unsupported):
         yield from _by_a_primitive(body, index, fold, at, reducer)
-    for extreme in extremes:
+    factors = [(extreme.at(index), extreme.node) for extreme in extremes]
+    for universal in (each for each in at.universals if len(each.variables) == 1):
+        sides = tree.children(tree.substitute(universal.relation, {universal.variables[0]: index}))
+        factors += [(a, b) for a, b in permutations(sides) if is_plain(b) and b != ZERO and a not in members]
+    for factor, bound in factors:
         with suppress(Unsupported):
-            ratio = names.written(
-                factorise(names.algebraic(body) / names.algebraic(extreme.at(index))).product
-            )
+            ratio = names.written(factorise(names.algebraic(body) / names.algebraic(factor)).product)
             if set(atoms(ratio)) < set(atoms(body)):
-                yield call("*", extreme.node, ratio)
+                yield call("*", bound, ratio)
 
 
 def _by_a_primitive(

@@ -6,14 +6,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
-from itertools import combinations, permutations, product, takewhile
+from itertools import combinations, islice, permutations, product, takewhile
 
 import sympy as sp
 
 from ...notation import tree
 from ...notation.parser import parse_relations
 from ...notation.problem import Problem
-from ...notation.tree import Aggregate, Binder, Expr, Indexed, Operator, Relation, Variable, call, number
+from ...notation.tree import Aggregate, Binder, Expr, Operator, Relation, Variable, call, number
 from ...proving.guesses import antiderivative
 from ...proving.polynomials import factorise
 from ...proving.terms import Term, Unsupported, derivative, substitute, symbols, to_tree
@@ -233,9 +233,10 @@ def likely_lemmas(goal: Relation, at: Standpoint) -> Iterator[Relation]:
         for side, other in permutations((relation.left, relation.right)):
             if isinstance(side, Variable) and side.name in free:
                 yield replaced(goal, {side: other})
-    # As in Grönwall's lemma: the bound obeys a recurrence, and the member need not.
-    for member in (own for own in atoms(goal) if isinstance(own, Indexed)):
-        yield from (replaced(goal, {member: own}) for _, own in compared_with(member, at) if sums(own))
+    # As in Grönwall's lemma: a bound on a part may suit an induction where the part does not.
+    for atom in atoms(goal):
+        others = dict.fromkeys(own for _, own in compared_with(atom, at) if sums(own) and own != atom)
+        yield from (replaced(goal, {atom: own}) for own in islice(others, 2))
     for place, side in (("left", goal.left), ("right", goal.right)):
         for part in outside_folds(side):
             if part.function == "log" and folds(part):

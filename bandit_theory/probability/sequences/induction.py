@@ -39,7 +39,9 @@ def by_induction(goal: Relation, at: Standpoint, reducer: Reducer) -> Grounds | 
             if not _is_instance(goal, claim, {m.name: end}, reducer):
                 continue
             factors = {fold: own for fold in _moving(claim, m) if (own := _growth(fold, m, wider, reducer))}
-            if len(factors) < len(_moving(claim, m)):
+            # Sums whose terms change with m may also be compared by a hypothesis, as a leader's losses are.
+            is_compared = any(len(each.variables) > 1 and sums(each.relation) for each in at.universals)
+            if len(factors) < len(_moving(claim, m)) and not is_compared:
                 continue
             helps = partial(_rescaled, factors, m, reducer)
             for start in starts:

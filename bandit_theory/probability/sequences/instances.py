@@ -8,7 +8,7 @@ from itertools import islice, permutations, product
 from ...notation import tree
 from ...notation.tree import Expr, Indexed, Indicator, Member, Relation, Variable
 from .domains import is_total
-from .folds import ONE, ZERO, Fold, atoms, distance, folds, is_plain, members, shifted, split_offset
+from .folds import ONE, ZERO, Fold, atoms, distance, folds, is_plain, members, replaced, shifted, split_offset
 from .knowledge import Grounds, KnownRelation, Standpoint, UniversalRelation, because, mentions
 
 _MOST_INSTANCES = 24
@@ -26,10 +26,23 @@ def matches(universal: UniversalRelation, present: Sequence[Expr]) -> Iterator[d
 
 
 def _aligned(pattern: Expr, atom: Expr) -> list[tuple[Expr, Expr]]:
+    """Pairs of indices or ends, of which each second is what the first would have to be."""
     if isinstance(pattern, Indexed) and isinstance(atom, Indexed):
-        return list(zip(pattern.indices, atom.indices, strict=False)) if pattern.name == atom.name else []
+        pairs = list(zip(pattern.indices, atom.indices, strict=False)) if pattern.name == atom.name else []
+        return [*pairs, *(inner for pair in pairs for inner in _aligned(*pair))]
     one, other = Fold.of(pattern), Fold.of(atom)
-    return [(one.high, other.high)] if one and other and one[:4] == other[:4] else []
+    if not (one and other and (one.kind, one.variable, one.low) == (other.kind, other.variable, other.low)):
+        return []
+    mine, theirs = atoms(one.body), atoms(other.body)
+    if one.body == other.body:
+        return [(one.high, other.high)]
+    is_alike = replaced(one.body, dict.fromkeys(mine, ZERO)) == replaced(
+        other.body, dict.fromkeys(theirs, ZERO)
+    )
+    inner = [pair for each in zip(mine, theirs, strict=False) for pair in _aligned(*each)] if is_alike else []
+    if not inner or any(one.variable in tree.variables(*pair) and pair[0] != pair[1] for pair in inner):
+        return []
+    return [(one.high, other.high), *(pair for pair in inner if one.variable not in tree.variables(*pair))]
 
 
 def compared_with(term: Expr, at: Standpoint) -> Iterator[tuple[tree.Operator, Expr]]:

@@ -18,6 +18,7 @@ from ..context import Context
 from ..outcome import ProofOutcome
 from .bounds import by_bounds, sums_in_hand, wanted_sides, with_a_sum_replaced
 from .comparisons import comparisons, likely_lemmas
+from .definitions import written_out
 from .folds import ZERO, atoms, folds, is_plain, members, replaced, sums
 from .induction import by_induction, telescoped
 from .instances import between_bounds, chained, is_recurrence
@@ -108,6 +109,7 @@ def _is_about_sequences(goal: Relation, at: Standpoint) -> bool:
     stated = [
         each.relation for each in at.known if set(tree.variables(each.relation)) & set(tree.variables(goal))
     ]
+    stated += [each.relation for each in at.universals if _families(each.relation) & set(families)]
     return recurs or any(not is_plain(fold.node) for fold in folds(goal, *stated))
 
 
@@ -120,11 +122,12 @@ def _for_any(goal: UniversalRelation, at: Standpoint) -> Standpoint:
 
 
 def _with_growing_patience(goal: Relation, at: Standpoint, reducer: Reducer) -> Grounds | None:
-    at, empty = _with_terms(reducer.names.canonical(goal), at, reducer)
+    goal, at, formulas = written_out(reducer.names.canonical(goal), at, reducer)
+    at, empty = _with_terms(goal, at, reducer)
     at = at.knowing(*_signs_of_bounds(goal, at, reducer))
     for reducer.patience in _PATIENCE:
         if found := _established(goal, at, reducer, _ALL):
-            return resting_on(found, *empty)
+            return resting_on(found, *formulas, *empty)
     return None
 
 
@@ -146,17 +149,19 @@ def _with_terms(goal: Relation, at: Standpoint, reducer: Reducer) -> tuple[Stand
 
 
 def _signs_of_bounds(goal: Relation, at: Standpoint, reducer: Reducer) -> Iterator[KnownRelation]:
-    """c >= 0 from x[t]**2 <= c, if the goal is not defined without that."""
-    if together(*(reducer.is_defined(side, at) for side in (goal.left, goal.right))):
-        return
-    wider = reducer.with_every_instance(at, (fold.low for fold in folds(goal)))
-    for name in tree.variables(goal):
-        for sign in (Relation(Variable(name), side, ZERO) for side in (">", ">=")):
-            if reducer.prove(sign, at, QUICK):
-                break
-            if found := reducer.prove(sign, wider, QUICK):
-                yield KnownRelation(sign, found)
-                break
+    """Such as c >= 0 from x[t]**2 <= c."""
+    stated = [each.relation for each in at.universals] + [
+        each.relation for each in at.known if folds(each.relation)
+    ]
+    counts = tree.variables(*(end for fold in folds(goal) for end in fold[3:]))
+    bounds = [name for name in tree.variables(goal) if name in tree.variables(*stated) and name not in counts]
+    wider = reducer.with_every_instance(at, (fold.low for fold in folds(goal) if bounds))
+    for name in bounds:
+        sign = Relation(Variable(name), ">=", ZERO)
+        if not reducer.holds(sign, at) and (found := reducer.prove(sign, wider, QUICK)):
+            strict = replace(sign, operator=">")
+            more = reducer.prove(strict, wider, QUICK // 3)
+            yield KnownRelation(strict, more) if more else KnownRelation(sign, found)
 
 
 def _established(

@@ -5,7 +5,7 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import cycle, product
+from itertools import combinations, cycle, product
 
 from ...notation import tree
 from ...notation.problem import Problem
@@ -39,10 +39,10 @@ from .knowledge import (
     resting_on,
     together,
 )
+from .peeling import peeled
 
 QUICK = 12
 """Steps of the scalar prover for a side condition."""
-_LONGEST_WRITTEN_OUT = 4
 _ROUNDS = 4
 _FOR_A_SUM = 70
 _DEEPEST = 5
@@ -105,13 +105,13 @@ class Reducer:
             names = (atom.name for atom in atoms(universal.relation) if isinstance(atom, Indexed))
             fits = folds(universal.relation) if of_folds else any(is_recurrence(universal, n) for n in names)
             if fits and len(universal.variables) == 1:
-                found += self._instance(universal, {universal.variables[0]: value}, at)
+                found += self.instance(universal, {universal.variables[0]: value}, at)
         return at.knowing(*found)
 
     def with_every_instance(self, at: Standpoint, values: Iterable[Expr]) -> Standpoint:
         pairs = product((each for each in at.universals if len(each.variables) == 1), dict.fromkeys(values))
         return at.knowing(
-            *(k for own, value in pairs for k in self._instance(own, {own.variables[0]: value}, at))
+            *(k for own, value in pairs for k in self.instance(own, {own.variables[0]: value}, at))
         )
 
     def from_neighbours(self, goal: Relation, at: Standpoint, steps: int | None = None) -> Grounds | None:
@@ -213,7 +213,11 @@ class Reducer:
             found += self._instances(present, at, tried)
             found += [own for atom in present for own in of_an_indicator(atom) if own.relation not in known]
             known |= {each.relation: each.grounds for each in found if each.relation not in known}
-            while values := self._peeled(folds(goal, *known), at, rewritten):
+            while values := peeled(
+                [own for own in folds(goal, *known) if at.whole(own.low) and at.whole(own.high)],
+                lambda condition: self.holds(condition, at),
+                rewritten,
+            ):
                 goal = self.names.canonical(replaced(goal, values))
                 known = {self.names.canonical(replaced(each, values)): known[each] for each in known}
             if not found and present == atoms(goal, *known):
@@ -238,10 +242,10 @@ class Reducer:
                 if strays or (instance, universal) in tried or (own and not set(own) & set(present)):
                     continue
                 tried.add((instance, universal))
-                found += self._instance(universal, values, at)
+                found += self.instance(universal, values, at)
         return found
 
-    def _instance(
+    def instance(
         self, universal: UniversalRelation, values: dict[str, Expr], at: Standpoint
     ) -> list[KnownRelation]:
         """`x[t] <= 1/t` says nothing at t = 0. It does not say that t is never 0."""
@@ -252,26 +256,6 @@ class Reducer:
             met.append(found)
         instance = self.names.canonical(tree.substitute(universal.relation, values))
         return [KnownRelation(instance, Grounds("", (universal.grounds,), tuple(met)))]
-
-    def _peeled(self, present: Sequence[Fold], at: Standpoint, used: list[Grounds]) -> dict[Expr, Expr]:
-        """A short fold written out, or one as a slightly shorter one and the terms that it lacks."""
-        present = [fold for fold in present if at.whole(fold.low) and at.whole(fold.high)]
-        for fold in present:
-            length = distance(shifted(fold.high, 1), fold.low)
-            if length is not None and fold.shortest <= length <= _LONGEST_WRITTEN_OUT:
-                return {fold.node: fold.joined([fold.at(shifted(fold.low, step)) for step in range(length)])}
-            for other in (other for other in present if other != fold and other[:3] == fold[:3]):
-                before, after = distance(other.low, fold.low), distance(fold.high, other.high)
-                if before is None or after is None or max(abs(before), abs(after)) > _LONGEST_WRITTEN_OUT:
-                    continue
-                before, after = max(before, 0), max(after, 0)
-                core = fold._replace(low=shifted(fold.low, before), high=shifted(fold.high, -after))
-                if before + after and (fits := self.holds(core.has_at_least(core.shortest), at)):
-                    used.append(fits)
-                    first = [fold.at(shifted(fold.low, step)) for step in range(before)]
-                    last = [fold.at(shifted(core.high, step + 1)) for step in range(after)]
-                    return {fold.node: fold.joined([*first, core.node, *last])}
-        return {}
 
     def _about(self, atom: Expr, present: Sequence[Expr], at: Standpoint) -> Iterator[KnownRelation]:
         fold = Fold.of(atom)
@@ -303,7 +287,14 @@ class Reducer:
             claim = Relation(fold.node, ">=", ONE)
             yield KnownRelation(claim, resting_on(because(claim, "as its last term is 1"), has_terms))
         if is_rising or fold.kind == Aggregate.MIN:
-            for index, within in self.terms_in_hand(fold, present, at):
+            in_hand = list(self.terms_in_hand(fold, present, at))
+            for (one, first), (other, second) in combinations(in_hand[:3], 2):
+                if fold.kind == Aggregate.SUM and (apart := self.holds(Relation(one, "!=", other), at)):
+                    both = self.names.term(tree.call("+", fold.at(one), fold.at(other)))
+                    claim = Relation(fold.node, ">=", both)
+                    reason = because(claim, "two of its terms")
+                    yield KnownRelation(claim, resting_on(reason, first, second, apart, each))
+            for index, within in in_hand:
                 claim = Relation(fold.node, ">=" if is_rising else "<=", self.names.term(fold.at(index)))
                 yield KnownRelation(claim, resting_on(because(claim, "one of its terms"), within, each))
 

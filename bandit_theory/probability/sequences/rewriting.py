@@ -10,14 +10,14 @@ import sympy as sp
 
 from ...notation import tree
 from ...notation.tree import Aggregate, Expr, Indexed, Indicator, Relation, Variable, call
-from ...proving.polynomials import expand, linear_in
+from ...proving.polynomials import expand, factorise, linear_in
 from ...proving.terms import Unsupported
 from .bounds import shown, total_of, wanted_sides
 from .folds import ZERO, Fold, atoms, distance, is_hidden, members, replaced, shifted, sums, tidy
 from .induction import latest_members
 from .instances import bounds_on, compared_with, is_recurrence
 from .knowledge import Grounds, KnownRelation, Standpoint, mentions, resting_on, together
-from .linearity import summed
+from .linearity import hypotheses_on_sums, summed
 from .reducer import QUICK, Reducer
 
 Rewriting = tuple[KnownRelation, ...]
@@ -30,9 +30,11 @@ def rewritten(goal: Relation, at: Standpoint, reducer: Reducer) -> Iterator[Rewr
     hidden = [fold for fold in sums(goal) if is_hidden(fold.node)]
     for fold in hidden:
         yield from _by_arms(fold, at, reducer)
-    for way, fold in product((_by_hypotheses, _by_parts, _exchanged, _cut), hidden):
+    for way, fold in product((_by_hypotheses, _by_parts, _by_partial_sums, _exchanged), hidden):
         with suppress(Unsupported):
             yield from ((known,) for known in way(fold, goal, at, reducer))
+    for fold in hidden:
+        yield from _cut(fold, goal, at, reducer)
 
 
 def _by_hypotheses(fold: Fold, goal: Relation, at: Standpoint, reducer: Reducer) -> Iterator[KnownRelation]:
@@ -42,7 +44,7 @@ def _by_hypotheses(fold: Fold, goal: Relation, at: Standpoint, reducer: Reducer)
     sides, gone = wanted_sides(fold, goal, reducer), set[Expr]()
     side = sides[0] if len(sides) == 1 else "=="
     for _ in range(_MOST_REPLACED):
-        moving = (own for own in atoms(body) if isinstance(own, Indexed) and mentions(own, index))
+        moving = (own for own in atoms(body) if mentions(own, index))
         options = ((own, value) for own in moving for value in _stated(own, at))
         for member, value in (own for own in options if gone.isdisjoint(members(own[1]))):
             option = reducer.names.term(replaced(body, {member: value}))
@@ -59,11 +61,12 @@ def _by_hypotheses(fold: Fold, goal: Relation, at: Standpoint, reducer: Reducer)
         )
 
 
-def _stated(member: Indexed, at: Standpoint) -> Iterator[Expr]:
+def _stated(member: Expr, at: Standpoint) -> Iterator[Expr]:
     """Other than a constant bound, which is worth most once nothing else is left to do."""
     for operator, other in compared_with(member, at):
         moves = not set(tree.variables(other)).isdisjoint(tree.variables(member))
-        if all(own.name != member.name for own in members(other)) and (moves or operator == "=="):
+        is_apart = {own.name for own in members(member)}.isdisjoint(own.name for own in members(other))
+        if is_apart and (moves or operator == "==" or Fold.of(member)):
             yield other
 
 
@@ -90,6 +93,30 @@ def _by_parts(fold: Fold, _: Relation, at: Standpoint, reducer: Reducer) -> Iter
             claim = Relation(fold.node, "==", call("+", *ends, later, *[others] * (rest != ZERO)))
             premises = [resting_on(same, has_terms), *gathered]
             yield from shown(claim, "by parts", premises, at, reducer, "summation by parts")
+
+
+def _by_partial_sums(fold: Fold, _: Relation, at: Standpoint, reducer: Reducer) -> Iterator[KnownRelation]:
+    """Abel's Σ w(t)·r(t) = w(last)·R(last) + Σ (w(t) − w(t + 1))·R(t), where the later sum ends one earlier.
+
+    R(t) is the sum of r up to t, of which a hypothesis speaks.
+    """
+    names, (t, inside) = reducer.names, reducer.inside(fold, at)
+    body = names.term(fold.at(t))
+    for universal in (each for each in at.universals if len(each.variables) == 1):
+        for so_far in sums(tree.substitute(universal.relation, {universal.variables[0]: t})):
+            if distance(so_far.high, t) is None or so_far.low != fold.low or mentions(so_far.body, t):
+                continue
+            weight = names.written(factorise(names.algebraic(body) / names.algebraic(so_far.at(t))).product)
+            if not mentions(weight, t) or set(atoms(weight)) >= set(atoms(body)):
+                continue
+            same = reducer.prove(Relation(body, "==", call("*", weight, so_far.at(t))), inside, QUICK)
+            if same and (has_terms := reducer.holds(fold.has_at_least(1), at)):
+                later, last = (tree.substitute(weight, {t.name: end}) for end in (shifted(t, 1), fold.high))
+                term = call("*", tree.difference(weight, later), so_far._replace(high=t).node)
+                rest = summed(fold._replace(high=shifted(fold.high, -1)), t, term)
+                value = call("+", call("*", last, so_far._replace(high=fold.high).node), rest)
+                claim = Relation(fold.node, "==", value)
+                yield from shown(claim, "by parts", [same, has_terms], at, reducer, "summation by parts")
 
 
 def _exchanged(fold: Fold, _: Relation, at: Standpoint, reducer: Reducer) -> Iterator[KnownRelation]:
@@ -163,13 +190,31 @@ def _counted(count: Fold, t: Variable) -> Expr | None:
     return None
 
 
-def _cut(fold: Fold, goal: Relation, at: Standpoint, reducer: Reducer) -> Iterator[KnownRelation]:
-    """In two parts. That both are defined says that neither runs backwards."""
+def _cut(fold: Fold, goal: Relation, at: Standpoint, reducer: Reducer) -> Iterator[Rewriting]:
+    """In two parts, as are the sums over its range in hypotheses.
+
+    That both parts are defined says that neither runs backwards.
+    """
+
+    def in_two(whole: Fold, end: Expr) -> Iterator[KnownRelation]:
+        parts = (whole._replace(high=end), whole._replace(low=shifted(end, 1)))
+        claim = Relation(whole.node, "==", call("+", *(part.node for part in parts)))
+        return shown(claim, "in two parts", [], at, reducer, "linearity")
+
     for end in dict.fromkeys(map(tidy, _turning_points(fold, goal, at))):
-        if distance(end, fold.low) is None and distance(fold.high, end) is None:
-            parts = (fold._replace(high=end), fold._replace(low=shifted(end, 1)))
-            claim = Relation(fold.node, "==", call("+", *(part.node for part in parts)))
-            yield from shown(claim, "in two parts", [], at, reducer, "linearity")
+        lengths = (distance(end, shifted(fold.low, -1)), distance(fold.high, end))
+        is_idle = any(own is not None and own < 1 for own in lengths)
+        for known in () if is_idle else in_two(fold, end):
+            stated = (
+                KnownRelation(
+                    reducer.names.canonical(replaced(relation, {own.node: parts.relation.right})),
+                    resting_on(parts.grounds, grounds),
+                )
+                for relation, grounds in hypotheses_on_sums(goal, at)
+                for own in sums(relation)
+                for parts in (in_two(own, end) if own[3:] == fold[3:] else ())
+            )
+            yield known, *stated
 
 
 def _turning_points(fold: Fold, goal: Relation, at: Standpoint) -> Iterator[Expr]:
