@@ -38,7 +38,8 @@ def written_out(
     if not formulas:
         return goal, at, []
     goal = reducer.names.canonical(tree.map_children(goal, lambda side: written(side, at, 0)))
-    others = (goal, *(each.relation for each in (*at.known, *at.universals) if each not in formulas))
+    others = [goal, *(each.relation for each in at.known)]
+    others += [each.relation for each in at.universals if each not in formulas]
     needed = {member.name for relation in others for member in members(relation)}
     kept = tuple(each for each in at.universals if each not in formulas or _defined_by(each) in needed)
     return goal, replace(at, universals=kept), used
