@@ -23,8 +23,17 @@ DRAWN = ["J in Integers", "1 <= J <= K", "ForAll(P(J == a) == p[a] for a)"]
 AREA = "Integral(P(X > u), (u, {}, oo))"
 ENTROPY = "Sum(p[a]*log(p[a]/q[a]), (a, 1, K)) >= 0"
 TWO_LAWS = ["p[a] > 0", "q[a] > 0", "Sum(p[a], (a, 1, K)) == 1"]
+DROPS = "ForAll(x[t] - x[t - 1] <= g[t] for t if t >= {})"
+RATIOS = "ForAll(log(w[t + 1]/w[t]) <= g[t] for t if t >= 1)"
+WHOLE = ["n >= 1", "n in Integers"]
+TAYLOR = "Sum(p[a]*exp(-h*y[a]), (a, 1, K)) <= 1 - h*Sum(p[a]*y[a], (a, 1, K)) + h**2/{}*Sum(p[a]*y[a]**2, (a, 1, K))"
+SUMMED = "Sum(X[t], (t, 1, n)) <= c + Sum(Y[t], (t, 1, n))"
 
 TRUE = [
+    ("x[n] <= x[0] + Sum(g[t], (t, 1, n))", DROPS.format(1), *WHOLE),
+    ("log(w[n + 1]/w[1]) <= Sum(g[t], (t, 1, n))", RATIOS, "w[t] > 0", *WHOLE),
+    (TAYLOR.format(2), *WEIGHTS),
+    ("E[Sum(X[t], (t, 1, n))] <= c + n*v", SUMMED, "ForAll(E[Y[t] | F[t - 1]] <= v for t)", *PAST, *WHOLE),
     # Facts
     ("P(Y >= u) <= exp(-s*u)*E[exp(s*Y)]", "s > 0"),
     ("exp(-s*u)*E[exp(s*Y)] <= exp(-s*u + v*s**2/2)", "E[exp(s*Y)] <= exp(v*s**2/2)"),
@@ -236,6 +245,14 @@ TRUE = [
 ]
 
 FALSE = [
+    ("x[n] <= x[0] + Sum(g[t], (t, 1, n))", DROPS.format(2), *WHOLE),
+    ("x[n] <= x[1] + Sum(g[t], (t, 1, n))", DROPS.format(1), *WHOLE),
+    ("x[n] <= x[0] + Sum(g[t], (t, 1, n))", DROPS.format("1 and t <= m"), *WHOLE),
+    ("x[n] <= x[0] + Sum(g[t], (t, 1, n))", DROPS.format(1), "n in Integers"),
+    ("log(w[n]/w[1]) <= Sum(g[t], (t, 1, n))", RATIOS, "w[t] > 0", *WHOLE),
+    (TAYLOR.format(3), *WEIGHTS),
+    (TAYLOR.format(2), *WEIGHTS[:1], *WEIGHTS[2:]),
+    ("E[Y[1]] <= v", "ForAll(E[Y[t] | G[t]] <= v for t)", "event(G[t])"),
     ("E[Sum(X[s], (s, 1, t)) | X[t]] == Sum(X[s], (s, 1, t))", "random(X[t])", "t >= 2"),
     ("E[X[1]] == 0", "X[a_star] ~ Normal(0, 1)"),
     ("P(X[1] >= u) <= exp(-u**2/2)", "X[a_star] ~ Normal(0, 1)", "u > 0"),

@@ -122,7 +122,12 @@ class Argument:
             fact.may_linger = adds_to(sentence)
         self._conditions = under if is_sure else []
         shown: Shown = {}
-        for clause in clauses_in(sentence):
+        clauses = list(clauses_in(sentence))
+        # A sentence that names events starts afresh, and no longer under "for s ≥ u".
+        for fact in self._lingering if any(one.defines_an_event for one in clauses) else ():
+            if fact.is_sure and fact.holds(self.ledger.now):
+                self.ledger.doubt(fact)
+        for clause in clauses:
             count = len(self.ledger.facts)
             shown |= self._clause(self._as_placed(clause), sentence)
             self._setups.names.note_the_good_event(clause.words, self.ledger.facts[count:])
@@ -176,8 +181,6 @@ class Argument:
         for formula, _ in clause.roles:
             self._enter_display(formula, local)
         is_in_text = not scopes.is_in(Kind.ASIDE, Kind.ALGORITHM)
-        if clause.defines_an_event or clause.names_an_event:
-            self._turn_the_page(sentence)
         if clause.names_an_event and is_in_text and setups.names.name_event(clause):
             return {}
         places, selected = selection_in(clause, scopes.innermost.lexicon, setups.rewards.game) or (
@@ -186,9 +189,9 @@ class Argument:
         )
         clause = clause.without(places if selected else places[1:])
         amid = clause.claims
-        conditions = setups.conditions(clause, local, amid)
+        conditions = setups.conditions.of(clause, local, amid)
         if selected and is_in_text:
-            setups.select(selected, clause.roles[places[0]][0].piece.start)
+            setups.described.enter_selection(selected, clause.roles[places[0]][0].piece.start)
         cases = [fact for fact in conditions if fact.nature == Nature.SUPPOSITION and fact.is_sure]
         guards = cases if clause.guards_a_hypothesis else []
         is_denied = re.search(r"\b(false|not|fails?)\b", clause.words) is not None
@@ -205,12 +208,12 @@ class Argument:
             for place, (_, role) in enumerate(clause.roles)
             if role == Role.CLAIM and place >= amid.stop > 0
         }
-        described = setups.describe(clause, local, set(range(len(clause.roles))) - concluded)
+        described = setups.described.enter_all(clause, local, set(range(len(clause.roles))) - concluded)
         is_all_in_words = clause.supposes_in_words and all(
             declares_an_event(one.content) for one in described
         )
         if is_all_in_words or clause.neither_after in ("suppose", "assume"):
-            setups.suppose_in_words(clause, sentence.start)
+            setups.conditions.suppose_in_words(clause, sentence.start)
         around = self._with_reasons(around, shown)
         for place, (formula, role) in enumerate(clause.roles):
             if role == Role.CLAIM:
@@ -220,7 +223,7 @@ class Argument:
             elif role in (Role.GOAL, Role.MENTION) and formula.links:
                 self._claimed = []
         if concluded:
-            setups.describe(clause, local, concluded)
+            setups.described.enter_all(clause, local, concluded)
         if scopes.argument and (result := scopes.argument.result):
             result.cites += cites if scopes.argument.kind == Kind.PROOF else ()
         self.ledger.close(local)
@@ -279,13 +282,6 @@ class Argument:
         shown, facts = self._chains.read(formula, replace(around, reasons=(*around.reasons, *restated)))
         self._claimed = facts if formula.claims else self._claimed
         return shown
-
-    def _turn_the_page(self, sentence: Sentence) -> None:
-        """A sentence that names events starts afresh, and no longer under "for s ≥ u"."""
-        for fact in self._lingering:
-            is_own = fact.origin.line is not None and fact.origin.line >= (sentence.start.place.line or 0)
-            if fact.is_sure and fact.holds(self.ledger.now) and not is_own:
-                self.ledger.doubt(fact)
 
     def _let_go(self, clause: Clause) -> None:
         """What was set up in passing holds while the argument goes on from it. Later it proves nothing."""

@@ -276,7 +276,7 @@ class Chains:
         """One in the margin of a display. `where c = ...` defines c, unless c is in use."""
         if not has_relation(items):
             source = replace(source, nature=Nature.QUANTIFIER)
-            return self._setups.take_in_hand(items, source) or [
+            return self._setups.conditions.take_in_hand(items, source) or [
                 enter(self._ledger, unusable(items), source, text=spelled(items))
             ]
         said = read_prose(items, self._scopes.innermost.lexicon, source.token).sure
@@ -286,7 +286,7 @@ class Chains:
             self._setups.names.define(*equation, Role.DEFINITION, lasting)
             return []
         is_range = is_simple(items) and equation is None and source.is_sure
-        return self._setups.suppose(
+        return self._setups.conditions.suppose(
             items, replace(source, nature=Nature.QUANTIFIER if is_range else Nature.SUPPOSITION)
         )
 

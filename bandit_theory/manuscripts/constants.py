@@ -49,7 +49,6 @@ _PARAMETERS = {
     "beta",
 }
 _SPREAD = re.compile(r"(?i)(var|cov)(iance|ariance)?(?![a-z])")
-_ARMS = {Variable(name) for name in "aijk"}
 _ROUNDS = {Variable(name) for name in ("t", "s", "n", "T", "tau")}
 
 
@@ -187,9 +186,7 @@ def _ties(statement: Expr) -> list[tuple[Expr, Expr]]:
             is_inclusion = isinstance(statement, Compound) and statement.connective == Connective.IMPLIES
             return [(left, right), *[(right, left)] * (not is_inclusion)] if is_between_terms else []
         case Member(element, collection):
-            # "For i in S" fixes i, given S.
-            is_named = isinstance(collection, Variable | Indexed) and letter_of(collection).isupper()
-            return [] if is_named and element in _ARMS else [(element, collection)]
+            return [(element, collection)]
     return []
 
 

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 
-from ..findings.finding import Premise, Trust
+from ..findings.finding import Trust
 from ..notation.names import is_estimate, letter_of
 from ..notation.orders import orders_in
 from ..notation.tree import (
@@ -19,16 +18,17 @@ from ..notation.tree import (
     Variable,
     variables,
 )
-from ..probability.context import Content, Definition, Entry, Unusable
+from ..probability.context import Content, Definition, Unusable
 from .argument import Argument
-from .carried import Carried, carry, of_an_optimum
+from .carried import Carried, carry
 from .constants import is_parameter
-from .facts import Nature, ScopedFact
+from .facts import ScopedFact
+from .forms import as_known, forms_of, is_likely_enough
 from .game import facts_of
 from .late_starts import as_an_equation, may_unfold
 from .points import at_the_points
-from .premises import as_equation, is_mention, text_of
-from .steps import Odds, ProofStep, StatedResult
+from .premises import as_equation
+from .steps import ProofStep, StatedResult
 from .surroundings import Known, Surroundings, by_convention, with_conventions
 from .symbols import (
     Symbol,
@@ -137,17 +137,17 @@ class Contexts:
                 fact.is_pathwise and (has_chance(*seen) or (is_calculation and not fact.is_sure))
             ):
                 continue
-            forms = [*_forms(fact, found, seen, summed), *self._spelled_out(fact, time)]
+            forms = [*forms_of(fact, found, seen, summed), *self._spelled_out(fact, time)]
             if fact in cited and found.conditions and not fact.steps[-1].is_statement and not step.is_marked:
                 # Who cites a step of a proof may well mean that its conditions still hold.
                 forms += [(condition, False) for condition in found.conditions if not has_chance(*seen)]
             if fact.is_pathwise and fact.steps and not step.is_marked:
                 forms = [
-                    (one, is_sure and _is_likely_enough(fact, one is found.general, odds, step))
+                    (one, is_sure and is_likely_enough(fact, one is found.general, odds, step))
                     for one, is_sure in forms
                 ]
             for content, is_sure in forms:
-                one = _known(fact, content, step, is_cited=fact in cited, is_sure=is_sure and fact.is_sure)
+                one = as_known(fact, content, step, is_cited=fact in cited, is_sure=is_sure and fact.is_sure)
                 old = known.get(content)
                 if old is None or (one.is_sure, not one.steps) > (old.is_sure, not old.steps):
                     known[content] = one
@@ -303,14 +303,6 @@ def _defines_a_mean(fact: ScopedFact) -> bool:
     return isinstance(symbol, Variable | Indexed) and is_parameter(symbol) and has_chance(value)
 
 
-def _is_likely_enough(fact: ScopedFact, is_general: bool, last: Odds | None, step: ProofStep) -> bool:
-    """A claim with probability p may rest on one such claim. Two of them would need a union bound."""
-    own = fact.steps[-1].odds
-    if step.odds is None:
-        return not step.is_statement
-    return own is None or (own == last and own.level == step.odds.level and not is_general)
-
-
 def _cited_in_proof(step: ProofStep) -> list[str]:
     """A statement may follow from what its proof only refers to."""
     return step.result.cites if step.result and step.is_statement else []
@@ -353,53 +345,3 @@ def _bears_on(claim: ScopedFact, symbols: dict[str, Symbol]) -> bool:
     own = [name for name in claim.symbols if name not in indices]
     shared = [claim.symbols[name] for name in own if name in symbols]
     return bool(shared) and (len(shared) == len(own) or not all(map(is_parameter, shared)))
-
-
-def _forms(
-    fact: ScopedFact, carried: Carried, seen: Sequence[Expr], summed: set[str]
-) -> Iterator[tuple[Content, bool]]:
-    """The fact as stated, or for all values of its variables, or both. Each with whether it is sure."""
-    content, general = carried.content, carried.general
-    if is_mention(content):
-        return
-    if optimum := of_an_optimum(content):
-        yield optimum, True
-        return
-    if general is None or not is_statement(content):
-        yield content, True
-        return
-    letters = (bound_letters(general) - bound_letters(content)).intersection(variables(content))
-    own, met = set(members(content)), members(*seen)
-    families = {one.name for one in own}
-    is_in_hand = letters <= set(variables(*seen))
-    is_same = (
-        is_in_hand
-        and all(one in own for one in met if one.name in families)
-        and letters.isdisjoint(bound_letters(*seen))
-    )
-    is_meant = fact.origin.kind != Trust.DIRECTIVE or not letters.isdisjoint(bound_letters(*seen))
-    is_meant &= fact.nature != Nature.SUPPOSITION
-    if is_in_hand or (fact.nature != Nature.CLAIM and not is_meant):
-        yield content, True
-    if not is_same or letters - set(variables(*own)) or (fact.nature != Nature.CLAIM and letters & summed):
-        yield general, is_meant
-
-
-def _known(fact: ScopedFact, content: Content, step: ProofStep, *, is_cited: bool, is_sure: bool) -> Known:
-    owner = fact.steps[-1] if fact.steps else None
-    is_lemma = owner is not None and owner.is_statement and owner.result is not step.result
-    kind = Trust.LEMMA if is_lemma else fact.origin.kind
-    places = tuple(
-        Premise(
-            kind,
-            text_of(one.readings[0].term) if one.readings else one.source,
-            one.place.file or None,
-            one.place.line,
-        )
-        for one in fact.steps
-    )
-    is_as_stated = isinstance(content, Unusable) or (is_sure and not fact.steps)
-    text = fact.origin.text if is_as_stated else text_of(fact.content if is_sure else content)
-    entry = Entry(content, Premise(kind, text), is_cited)
-    readings = tuple(replace(fact.origin, kind=Trust.READING, text=choice) for choice in fact.choices)
-    return Known(entry, (places or (fact.origin,)) + readings, tuple(one.id for one in fact.steps), is_sure)

@@ -154,10 +154,8 @@ class Naming:
         if is_some and re.search(r"\b(all|any|every|each)\b", clause.words):
             return False  # Words seldom settle which of two quantifiers comes first.
         for formula, role in rest:
-            is_bound = is_some and re.search(r"\b(some|there)\b", clause.lead(formula))
-            is_bound = is_bound or (
-                is_some and ranges and not formula.links and clause.lead(formula) == " and "
-            )
+            goes_on = bool(ranges) and not formula.links and clause.lead(formula) == " and "
+            is_bound = is_some and (goes_on or re.search(r"\b(some|there)\b", clause.lead(formula)))
             if (is_bound or role == Role.QUANTIFIER) and (formula.is_range or not formula.links):
                 ranges.append(formula)
             elif formula.links:
@@ -227,13 +225,17 @@ class Naming:
         )
         return terms_of(event.content)[0] if event and holds and event.holds(self._ledger.now) else None
 
-    def last_events(self, count: int) -> list[Expr]:
-        """The symbols of those that this proof named last. Empty if it named fewer."""
-        own = [one for one in self._ledger.facts if one.time > self._scopes.section.start]
+    def last_two_events(self) -> list[Expr]:
+        """The symbols of those named since the last step. Empty unless there are just two."""
+        own = [
+            one
+            for one in self._ledger.facts
+            if one.time > max(self._scopes.section.start, self._ledger.last_claim)
+        ]
         events = list(
             dict.fromkeys(terms_of(one.content)[0] for one in own if declares_an_event(one.content))
         )
-        return events[-count:] if len(events) >= count else []
+        return events if len(events) == 2 else []
 
     def name_terms(self, formula: Formula) -> None:
         """A brace under a term may give it a name."""

@@ -79,11 +79,6 @@ def role_of(scopes: Scopes, formula: Formula, role: Role, clause: Clause) -> Rol
         return Role.HYPOTHESIS
     if name and not formula.is_display and has(list(descend(formula.links[0].right[:1])), ("\\dots",)):
         return Role.DEFINITION  # As of the means (Δ, 0, …, 0).
-    # In a proof, "the summand j = 0" and "the regime n ≤ K" assume nothing.
-    is_spoken_of = role == Role.NONE and scopes.is_in(Kind.PROOF) and bool(re.search("[a-z] $", lead))
-    is_spoken_of &= not (formula.is_display or clause.claims or _IS_SO.search(lead))
-    if is_spoken_of and not _STATES.search(lead) and (formula.is_range or formula.gives_a_number):
-        return Role.MENTION
     if name and derivative_for(name, scopes.ledger):
         return Role.CLAIM
     if isinstance(name, Variable | Indexed) and not scopes.ledger.definition(name.name, scopes.ledger.now):

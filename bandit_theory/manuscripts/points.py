@@ -16,10 +16,12 @@ from ..notation.tree import (
     Over,
     Relation,
     Variable,
+    children,
     substitute,
     variables,
 )
 from ..probability.context import Content
+from .premises import is_mention
 from .surroundings import Known
 from .symbols import Symbol, bound_letters, conjuncts, is_statement, members, nodes
 
@@ -46,27 +48,21 @@ class _Part(NamedTuple):
 
 def at_the_points(known: Mapping[Content, Known], seen: Sequence[Expr]) -> dict[Content, Known]:
     """Neither the prover nor a model can range over a set of vectors, so the instances replace the fact."""
-    parts = {content: list(_parts(content)) for content in known if is_statement(content)}
-    inside = (node for one in nodes(*seen) if isinstance(one, Linear) for node in nodes(one))
-    points = list(dict.fromkeys(one for one in inside if isinstance(one, Variable | Indexed)))
-    points += [one for one in nodes(*seen) if isinstance(one, Indexed) and one not in points]
-    placed = [(part, known[content]) for content in parts for part in parts[content]]
-    placed = [(part, one) for part, one in placed if isinstance(part.body, Member)]
+    if not any(map(_is_linear, seen)):
+        return dict(known)
+    points = [one for one in dict.fromkeys(nodes(*seen)) if isinstance(one, Variable | Indexed)]
+    placed = [
+        (part, one) for said, one in known.items() for part in _parts(said) if isinstance(part.body, Member)
+    ]
     found: dict[Content, Known] = {}
-    for content, one in known.items():
-        own = parts.get(content, [])
-        instances = [
-            each for part in own if part.over_vectors for each in _instances(part, one, points, placed)
-        ]
-        rest = [(part, one) for part in own if not (instances and part.over_vectors)]
+    for content, fact in known.items():
+        parts = list(_parts(content))
+        instances = [each for part in parts for each in _instances(part, fact, points, placed)]
+        rest = [(part, fact) for part in parts if not (instances and part.over_vectors)]
         taken = [(_in_hand(part, seen[0], known), source) for part, source in (*instances, *rest)]
-        is_changed = bool(instances) or any(
-            said != part.whole for (said, _), part in zip(taken, own, strict=False)
-        )
-        for said, source in taken if is_changed else [(content, one)]:
-            if instances and isinstance(said, Relation) and said.left == said.right:
-                continue
-            if said not in found or source.is_sure > found[said].is_sure:
+        is_as_stated = [said for said, _ in taken] == [part.whole for part in parts]
+        for said, source in [(content, fact)] if is_as_stated else taken:
+            if not is_mention(said) and (said not in found or source.is_sure > found[said].is_sure):
                 found[said] = replace(source, entry=replace(source.entry, content=said))
     return found
 
@@ -86,8 +82,8 @@ def _is_linear(term: Expr) -> bool:
     return any(isinstance(node, Linear) for node in nodes(term))
 
 
-def _parts(statement: Expr, ranges: tuple[Over, ...] = ()) -> Iterator[_Part]:
-    for part in conjuncts(statement):
+def _parts(content: Content, ranges: tuple[Over, ...] = ()) -> Iterator[_Part]:
+    for part in conjuncts(content) if is_statement(content) else ():
         if isinstance(part, Over) and part.aggregate == Aggregate.FOR_ALL:
             yield from _parts(part.body, (*ranges, part))
         else:
@@ -97,32 +93,23 @@ def _parts(statement: Expr, ranges: tuple[Over, ...] = ()) -> Iterator[_Part]:
 def _instances(
     part: _Part, fact: Known, points: Sequence[Symbol], placed: Sequence[tuple[_Part, Known]]
 ) -> Iterator[tuple[_Part, Known]]:
-    over = part.over_vectors
-    assert over is not None
-    vector, others = Variable(over.variable), tuple(one for one in part.ranges if one is not over)
-    if any(over.variable in variables(*one.conditions) for one in others):
+    """At each point of the same letter, or at each that a fact places in the set that it is said of."""
+    if (over := part.over_vectors) is None:
         return
-    match over.conditions:
-        case ():
-            for point in (one for one in points if letter_of(one) == letter_of(vector)):
-                yield _Part(others, substitute(part.body, {vector.name: point})), fact
-        case (Member(element, collection),) if element == vector:
-            for member, source in placed:
-                assert isinstance(member.body, Member)
-                point = member.body.element
-                is_seen = getattr(point, "name", "") in {one.name for one in points}
-                if (
-                    is_seen
-                    and member.body.collection == collection
-                    and (ranges := _shared(others, member, part)) is not None
-                ):
-                    both = replace(
-                        fact,
-                        places=(*fact.places, *source.places),
-                        steps=(*fact.steps, *source.steps),
-                        is_sure=fact.is_sure and source.is_sure,
-                    )
-                    yield _Part(ranges, substitute(part.body, {vector.name: point})), both
+    vector, others = Variable(over.variable), tuple(one for one in part.ranges if one is not over)
+    if any(vector.name in variables(*one.conditions) for one in others):
+        return
+    for point in () if over.conditions else points:
+        if letter_of(point) == letter_of(vector):
+            yield _Part(others, substitute(part.body, {vector.name: point})), fact
+    for member, source in placed:
+        element, collection = children(member.body)
+        is_seen = getattr(element, "name", "") in {one.name for one in points}
+        is_in_the_set = over.conditions == (Member(vector, collection),)
+        if is_seen and is_in_the_set and (ranges := _shared(others, member, part)) is not None:
+            both = replace(fact, places=(*fact.places, *source.places), steps=(*fact.steps, *source.steps))
+            instance = _Part(ranges, substitute(part.body, {vector.name: element}))
+            yield instance, replace(both, is_sure=fact.is_sure and source.is_sure)
 
 
 def _shared(ranges: Sequence[Over], member: _Part, part: _Part) -> tuple[Over, ...] | None:

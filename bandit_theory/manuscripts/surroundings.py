@@ -43,7 +43,7 @@ from .conventions import (
     wholeness_of,
     within_the_horizon,
 )
-from .facts import ScopedFact
+from .facts import Nature, ScopedFact
 from .premises import as_equation, text_of
 from .steps import ProofStep
 from .symbols import Symbol, conjuncts, innermost, nodes, outside_chances, sides, symbols_in, terms_of
@@ -122,7 +122,11 @@ def with_conventions(
     counts += [one.name for one in limits if Member(one, INTEGERS) in contents and not step.is_marked]
     sizes = variables(*filter(None, (step.game.arms, step.game.dimension)))
     optima = [fact.content for fact in facts if of_an_optimum(fact.content)]
-    constants = constants_among(statement, [*optima, *(one.entry.content for one in known)], counts, sizes)
+    # "For i in S" fixes i, even if S is random.
+    ranged = {fact.content for fact in facts if fact.nature == Nature.QUANTIFIER or fact.is_arbitrary}
+    tying = (one.entry.content for one in known)
+    ties = [one for one in tying if not (isinstance(one, Member) and one in ranged)]
+    constants = constants_among(statement, [*optima, *ties], counts, sizes)
     said += [(Declaration(one, Sort.CONSTANT), True) for one in constants]
     known += [
         by_convention(content, is_sure=is_sure)

@@ -11,7 +11,8 @@ from typing import Any
 import platformdirs
 
 DEFAULT_TIMEOUT = 30.0
-_FEW_STEPS = 60
+_REVIEW_TIMEOUTS = ((60, 10.0), (110, 3.0))
+"""Up to so many steps, each gets so many seconds. Then a review takes about a minute on two cores."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,7 +39,7 @@ class Settings:
 
 def review_timeout(steps: int) -> float:
     """For one of so many steps. A short proof can wait for the deeper searches, and a whole paper cannot."""
-    return 10.0 if steps <= _FEW_STEPS else 3.0
+    return next((seconds for most, seconds in _REVIEW_TIMEOUTS if steps <= most), 2.0)
 
 
 def cache_folder() -> Path:

@@ -37,7 +37,7 @@ def review(
         ReportFormat, typer.Option("--format", case_sensitive=False, help="What to print.")
     ] = ReportFormat.TEXT,
     timeout: Annotated[
-        float | None, timeout_option("The time for one step: 10, or 3 among more than 60.")
+        float | None, timeout_option("The time for one step: 10 among up to 60, 3 up to 110, or else 2.")
     ] = None,
     jobs: JobsOption = None,
     no_cache: NoCacheOption = False,

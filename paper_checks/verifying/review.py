@@ -26,7 +26,8 @@ def review(
     """Check each step of a .tex file, a folder, a .zip or a .tar.gz, from what its text says.
 
     The steps that are probably wrong are the findings with `suspect` set. `only` selects ids by glob, and
-    `timeout` is for one step: 10 s, or 3 s among more than 60. Files are written only if `out` is given.
+    `timeout` is for one step: 10 s among up to 60, 3 s up to 110, or else 2 s.
+    Files are written only if `out` is given.
     """
     patterns = (only,) if isinstance(only, str) else tuple(only or ())
     loaded = load_paper(os.fspath(paper), patterns)

@@ -22,6 +22,10 @@ ENTRIES = (
 SAMPLE = r"Let $X_1, \dots, X_n$ be %s random variables with mean $\mu$ and variance $\sigma^2$."
 ESTIMATE = DRAW + "Let $y_i(t) = x_i(t)/p_i(t)$ %s."
 DESIGN = r"Actions lie in $\mathbb{R}^%s$. Let $V_t = \lambda I + \sum_{s=1}^t x_s x_s^\top$."
+LINEAR = (
+    r"In round $t$ the learner picks $x_t$ from a compact set $D_t \subset \mathbb{R}^d$. "
+    r"We assume that $|\langle \theta, x \rangle| \le 1$ for all $x \in D_t$. "
+)
 
 
 def standing(write, setting, step):
@@ -93,14 +97,19 @@ def test_proves_only_what_the_setting_gives(write, setting, step, is_proved):
     assert (standing(write, setting, step) == "proved") == is_proved
 
 
-FALSE_STEPS = [
-    line.split(" => ") for line in Path(__file__).with_name("misleading.txt").read_text().splitlines()
-]
+def cases_in(name):
+    text = Path(__file__).with_name(name).read_text().replace("GAME ", GAME).replace("LINEAR ", LINEAR)
+    return [line.split(" => ") for line in text.splitlines()]
 
 
-@pytest.mark.parametrize(("setting", "step"), FALSE_STEPS)
+@pytest.mark.parametrize(("setting", "step"), cases_in("plain.txt"))
+def test_plain_words_give_what_they_say(write, setting, step):
+    assert standing(write, setting, step) == "proved"
+
+
+@pytest.mark.parametrize(("setting", "step"), cases_in("misleading.txt"))
 def test_words_that_change_the_game_take_its_rules_away(write, setting, step):
-    assert standing(write, setting.replace("GAME ", GAME), step) != "proved"
+    assert standing(write, setting, step) != "proved"
 
 
 @pytest.mark.parametrize(

@@ -93,6 +93,7 @@ _IS_A_DISTRIBUTION = re.compile(
 )
 _DEPENDS_ON_THE_RUN = re.compile(
     r"^[^§]*(number of (pulls|times|plays)|(first|last) (round|time|phase)"
+    r"|(arm|action) (with|of) (the )?\w+est (empirical|estimate|sample|index|average)"
     r"|the (arm|action) [a-z ]*(pull|play|chos|choos|select|recommend|return))"
 )
 _IDENTICAL = re.compile(r"(?<!non-)(?<!not )\b(i\.?i\.?d\b|identically distributed)")

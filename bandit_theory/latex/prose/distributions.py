@@ -52,6 +52,7 @@ _IS_AN_AVERAGE = re.compile(
     r"(?:variables|terms)(?: with values)?(?P<range> in §\d+),? (?:each )?(?:with|of) (?:common )?"
     r"mean §(?P<mean>\d+)(?=[.,;])"
 )
+_A_CENTRE = re.compile(r"-?(Delta|mu)(_[a-z0-9])?")
 _PLANNED = re.compile(
     rf"(?:(?:pull|sampl|play)\w* (?:each|every|all)(?: \w+)? (?:arm|action)s?"
     rf"|\beach\b[^,.]* is (?:pull|sampl|play)ed)"
@@ -253,9 +254,7 @@ def centred_law(said: Phrases, position: int, words: str) -> Iterator[Distributi
         case Call("+", (Variable() | Indexed() as subject, Call("neg", (mean,)))) if proxy:
             if re.fullmatch(r"mu(_\w+)?|\\(mu|theta)_\{#\}", getattr(mean, "name", "")):
                 yield Distribution(subject, Law.SUB_GAUSSIAN, (mean, proxy))
-        case Call("+", (_, _, _, *_)) as total if proxy and re.search(
-            "Delta|mu", to_text(children(total)[-1])
-        ):
+        case Call("+", (_, _, *_, last)) as total if proxy and _A_CENTRE.fullmatch(to_text(last)):
             yield Distribution(total, Law.SUB_GAUSSIAN, (number(0), proxy))
 
 

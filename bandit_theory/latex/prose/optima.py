@@ -53,7 +53,9 @@ def optimum_in(said: Phrases, game: Game) -> tuple[int, Definition] | None:
     if isinstance(best, Variable) and best.name in variables(score):  # "Let j minimise f(j)."
         score = substitute(score, {best.name: (arm := Variable(f"{best.name}_prime"))})
     else:
-        letters = (set(variables(score)) & {*"aijk", letter_of(best)}) - set(variables(best))
+        letters = (set(variables(score)) & {*"aijk", letter_of(best), "x" * bool(found["over"])}) - set(
+            variables(best)
+        )
         if len(letters) != 1:
             return None
         arm = Variable(letters.pop())

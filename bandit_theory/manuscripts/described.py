@@ -1,0 +1,107 @@
+"""Enters what words, and not formulas, say of a symbol: its sort, its law, or how it is picked."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Container, Sequence
+from dataclasses import replace
+
+from ..latex.formulas.items import has, spelled
+from ..latex.pieces import Kind
+from ..latex.prose.clause import LOCAL, Clause, Role
+from ..latex.prose.descriptions import Descriptions
+from ..latex.prose.distributions import Rewards
+from ..latex.source.tokens import Token
+from ..notation.tree import (
+    Call,
+    Expr,
+    Member,
+    Relation,
+    Variable,
+    number,
+    variables,
+)
+from ..probability.context import Content, Declaration, Definition, Distribution
+from .carried import of_an_optimum
+from .facts import ScopedFact, TextSpan
+from .naming import Naming
+from .placement import is_notation
+from .premises import Provenance, define, enter
+from .scopes import Scopes
+from .symbols import (
+    Symbol,
+    for_all,
+    index_letters,
+    is_statement,
+    outside_indices,
+)
+
+
+class Described:
+    def __init__(self, scopes: Scopes, names: Naming, rewards: Rewards) -> None:
+        self._scopes, self._ledger, self._names, self._rewards = scopes, scopes.ledger, names, rewards
+
+    def enter_all(self, clause: Clause, local: TextSpan, places: Container[int]) -> list[ScopedFact]:
+        """Enters what the words say of the formulas at these places in the clause."""
+        scopes, facts = self._scopes, list[ScopedFact]()
+        formulas = [formula for formula, _ in clause.roles]
+        if scopes.is_in(Kind.ASIDE, Kind.ALGORITHM) or (
+            scopes.is_in(Kind.DEFINITION) and " if " in clause.words
+        ):
+            return facts
+        for formula in formulas:
+            if spelled(formula.items) in ("e", "\\pi") and re.match(" (be|denote)", clause.tail(formula)):
+                region, name = scopes.innermost, Variable(spelled(formula.items).lstrip("\\"))
+                region.lexicon = replace(region.lexicon, scalars={*region.lexicon.scalars, name})
+        for position, said in Descriptions(
+            clause.words, [one.items for one in formulas], self._names.term, self._rewards
+        ):
+            formula, role = clause.roles[position]
+            is_concluded = (
+                role in (Role.CLAIM, Role.GOAL) and scopes.argument and not isinstance(said, Declaration)
+            )
+            in_theorem = scopes.argument is not None and scopes.argument.kind == Kind.THEOREM
+            if position not in places or role == Role.GOAL or (is_concluded and in_theorem):
+                continue
+            is_of_a_sum = isinstance(said, Distribution) and isinstance(said.subject, Call)
+            is_local = role in LOCAL[:3] and not (in_theorem or is_of_a_sum)
+            subject = next((one.name for one in _subjects(said) if isinstance(one, Variable)), "")
+            span = (
+                local if is_local else (scopes.setting if is_notation(said, subject) else scopes.section).span
+            )
+            if isinstance(said, Definition) and isinstance(said.symbol, Symbol) and of_an_optimum(said):
+                # It may be for the rounds t > K only.
+                before = (
+                    one for one, role in clause.roles[:position] if one.links and role != Role.QUANTIFIER
+                )
+                is_ranged = any(has(one.items[:1], variables(said.symbol)) for one in before)
+                source = Provenance(
+                    formula.piece.start, scopes.setting.span if is_local else span, is_sure=not is_ranged
+                )
+                facts += self._names.define(said.symbol, said.value, Role.DEFINITION, source)
+                continue
+            if isinstance(said, Definition):
+                facts += define(self._ledger, said.symbol, said.value, Provenance(formula.piece.start, span))
+                continue
+            general = said if not is_statement(said) else _at_every_index(said)
+            facts.append(enter(self._ledger, general, Provenance(formula.piece.start, span), subject=subject))
+            self._names.note_sorts(facts[-1:])
+        return facts
+
+    def enter_selection(self, said: Sequence[Expr | Definition], near: Token) -> None:
+        source = Provenance(near, self._scopes.setting.span, is_particular=True)
+        for one in said:
+            if isinstance(one, Definition):
+                define(self._ledger, one.symbol, one.value, replace(source, is_particular=False))
+            else:
+                enter(self._ledger, one, source)
+
+
+def _subjects(said: Content) -> tuple[Expr, ...]:
+    return (said.left,) if isinstance(said, Relation) else (said.element,) if isinstance(said, Member) else ()
+
+
+def _at_every_index(statement: Expr) -> Expr:
+    names = sorted(index_letters(statement))
+    numbers = [one for one in outside_indices(statement) if isinstance(one, Variable) and one.name in names]
+    return for_all(statement, names, [Relation(number(0), "<=", one) for one in numbers])
