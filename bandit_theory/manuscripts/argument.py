@@ -36,7 +36,7 @@ Shown = dict[Formula, list[Typeset]]
 _NOTHING_TO_PROVE = re.compile(
     r"^\(|nothing to (prove|show)|trivial|we are done|is (clear|obvious)|^(which|and this) "
 )
-_TAKES_ANY = re.compile(r"\b(all|any|every|each|fixed)\b|\bfor an? ")
+_TAKES_ANY = re.compile(r"\b(all|any|every|each|fixed)\b|\bfor an? |^for §,?$")
 _CONSTANTS_VARY = re.compile(
     r"constant.*(\b(line|place|occurrence|appearance)( to |-to-)(\2|another|the next)"
     r"|\b(may|can|might|allowed to) (change|differ|vary|be different)|not necessarily the same)"

@@ -230,11 +230,11 @@ def _written_out(fact: ScopedFact, time: int, ledger: Ledger) -> tuple[Content, 
     return content, tuple(extras)
 
 
-def _is_a_formula(symbol: Symbol, ledger: Ledger, time: int) -> bool:
+def is_a_formula(symbol: Symbol, ledger: Ledger, time: int) -> bool:
     """Whether it is a parameter, or is defined by parameters alone."""
     definition = ledger.definition(symbol.name, time)
     parts = [one for name, one in definition.symbols.items() if name != symbol.name] if definition else ()
-    return is_parameter(symbol) or bool(definition and all(_is_a_formula(one, ledger, time) for one in parts))
+    return is_parameter(symbol) or bool(definition and all(is_a_formula(one, ledger, time) for one in parts))
 
 
 def _general_in(
@@ -290,7 +290,7 @@ def _general_in(
     unknowns = {
         name
         for name, one in symbols_in(content).items()
-        if name not in names and not _is_a_formula(one, ledger, fact.time)
+        if name not in names and not is_a_formula(one, ledger, fact.time)
     }
     with_unknowns = [side for side in sides(content) if not unknowns.isdisjoint(symbols_in(side))]
     return [

@@ -9,7 +9,7 @@ from dataclasses import replace
 from ..findings.finding import Trust
 from ..latex.formulas.items import Items, has_relation, spelled
 from ..latex.pieces import Kind
-from ..latex.prose.clause import LOCAL, Clause, Role
+from ..latex.prose.clause import HOLDS, LOCAL, Clause, Role
 from ..latex.prose.formula import Formula
 from ..latex.prose.subjects import subjects_of
 from ..latex.source.tokens import Token
@@ -81,9 +81,7 @@ class Conditions:
                     fact.may_linger = is_premise
             elif role == Role.QUANTIFIER:
                 facts += self.take_in_hand(formula.items, source)
-            elif role == Role.CONDITION and re.match(
-                r" (holds|occurs|happens|is true)", clause.tail(formula)
-            ):
+            elif role == Role.CONDITION and HOLDS.match(clause.tail(formula)):
                 facts.append(self._on_the_event(formula, clause, source))
             facts += self.narrowed(formula, clause, source) if role == Role.QUANTIFIER else ()
         self._last_case = [one for one in facts if one.nature == Nature.SUPPOSITION]

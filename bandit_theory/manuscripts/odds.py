@@ -10,7 +10,8 @@ from ..latex.prose.formula import Formula
 from ..latex.prose.subjects import subjects_of
 from ..notation.tree import Compound, Connective, Indexed, Probability, Relation, Variable, variables
 from ..probability.context import Content
-from .constants import is_parameter, looks_random
+from .carried import is_a_formula
+from .constants import looks_random
 from .facts import Ledger, Nature, ScopedFact
 from .naming import Naming
 from .premises import IN_WORDS, is_mention
@@ -83,7 +84,7 @@ def is_pathwise(content: Content, step: ProofStep, clause: Clause, ledger: Ledge
     unknowns = [
         one
         for one in symbols_in(content).values()
-        if not is_parameter(one) and (isinstance(one, Indexed) or looks_random(one))
+        if not is_a_formula(one, ledger, ledger.now) and (isinstance(one, Indexed) or looks_random(one))
     ]
     now = ledger.now
     # After "On G, ... and on its complement, ...", the next sentence is about neither.

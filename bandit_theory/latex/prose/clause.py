@@ -69,6 +69,7 @@ _BEFALLS = re.compile(
     r"|chosen|selected|kept|dropped|returned)|(has )?survive[sd])\b"
 )
 """What the algorithm does to an arm."""
+HOLDS = re.compile(r" (holds|occurs|happens|is true)")
 _NEITHER = re.compile(r"(?<!§ )neither( of th\w+( two)?( events)?| event)? (occurs|holds|happens)")
 _RESTATES = re.compile(
     r"\b(equivalent(ly| to)|that is|i\.e\.|in other words|which (implies|means)( that)?|rearrang[\w ]*"
@@ -82,7 +83,7 @@ _NAMES_AN_EVENT = re.compile(
     r"( holds?)?( simultaneously)?([ .,]| and)*"
 )
 _DEFINES_AN_EVENT = re.compile(
-    r"[a-z, ]*\b(define|denote|let)\b[^,]*\bevent\b(?!.*\b(then|so|we have|probability|hence)\b)"
+    r"[a-z, ]*\b(define|denote|let)\b[^,]*\bevents?\b(?!.*\b(then|so|we have|probability|hence)\b)"
 )
 _FOR_ALL = re.compile(
     r"( holds)?( simultaneously)? ?for (all|every|each|any)( (real|arms?|rounds?|times?))? "
@@ -279,8 +280,11 @@ class Clause:
         lead, tail = self.lead(formula), self.tail(formula)
         later = [one for one, _ in self.roles[[one for one, _ in self.roles].index(formula) + 1 :]]
         is_of_an_index = bool(later) and has(later[0].items[:1], "aijkst")
+        guards = self.formulas(Role.CONDITION, Role.EVENT, Role.GLOSS, Role.MENTION)
+        is_guard_read = any(one.links or HOLDS.match(self.tail(one)) for one in guards if one in later)
         return bool(
-            re.search(r"\b(not|never) (\w+ ){0,3}$", lead)
+            (re.match(r",? (if|when|unless) ", tail) and not (is_guard_read or formula.is_display))
+            or re.search(r"\b(not|never) (\w+ ){0,3}$", lead)
             or "vice versa" in self.words
             or _NOT_AS_WRITTEN.match(tail.removeprefix(" holds"))
             or _NOT_AS_WRITTEN.fullmatch(f" {lead.strip(' ,')}")

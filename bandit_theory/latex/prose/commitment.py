@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 
 from ..formulas.items import descend, has
-from .clause import Clause, Role
+from .clause import Clause
 from .formula import Formula
 from .sentences import FORMULA
 
@@ -56,9 +56,6 @@ def commits_to(clause: Clause, formula: Formula) -> bool:
     place = formulas.index(formula)
     before = re.sub(r"\([^()§]*\)", "", FORMULA.join(clause.words.split(FORMULA)[: place + 1]))
     tail, is_assumed = clause.tail(formula), _ASSUMES.search(before) is not None
-    is_guard_read = any(one.links for one in clause.formulas(Role.CONDITION))
-    if re.match(r",? (if|when|unless) ", tail) and not (is_guard_read or formula.is_display):
-        return False
     if not _restricts(formula):
         is_chosen = formula.names_something and (is_assumed or _CHOOSES.search(before))
         return not (is_chosen and (_IN_PASSING.search(clause.lead(formula)) or clause.judges(formula)))

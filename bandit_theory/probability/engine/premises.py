@@ -153,7 +153,17 @@ class Premises:
             return node
 
         term = with_histories(term)
-        return (unfolded(_apart(term), ()) if self.unfolds else term), tuple(used.values())
+        return (unfolded(_apart(self._counted(term)), ()) if self.unfolds else term), tuple(used.values())
+
+    def _counted(self, term: Expr) -> Expr:
+        """The t of "S[t] >= x at some t" stays whole once S is written out, and t is no index any more."""
+        term = map_children(term, self._counted)
+        if is_over(term, Aggregate.EXISTS, Aggregate.FOR_ALL) and term.conditions:
+            with suppress(Unworkable):
+                span, whole = self.normal.span_of(term)[0], Member(Variable(term.variable), INTEGERS)
+                if span.collection == INTEGERS and whole not in term.conditions:
+                    return replace(term, conditions=(whole, *term.conditions))
+        return term
 
     def knowledge(self, among: Collection[Entry]) -> Knowledge:
         facts: dict[Expr, Derivation] = {}
@@ -184,10 +194,10 @@ class Premises:
             *(own.content.value for own in self._entries if isinstance(own.content, Definition)),
             *(own.content for own in self._entries if own.is_cited and isinstance(own.content, Relation)),
         ]
-        steps = (own.content for own in self._entries if own.origin.kind == Trust.STEP and own in among)
+        said = (own.content for own in self._entries if own.origin.kind != Trust.CONVENTION and own in among)
         means = (
             node
-            for own in steps
+            for own in said
             if isinstance(own, Expr)
             for node in walk(own)
             if isinstance(node, Expectation)

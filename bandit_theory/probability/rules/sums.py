@@ -181,7 +181,9 @@ def by_pull_count(reasoner: Reasoner, request: Request) -> Iterator[Derivation |
         if mentions(counter.body, index) or not set(own) <= set(conditions):
             continue
         count = span.fresh_index(total, index)
-        before: dict[Expr, Expr] = {counter: minus(count, number(lag))}
+        # Some number the pulls from 0, as the count before each does.
+        shift = number(lag * any(is_sum(peer) and Span.of(peer).low == ZERO for peer in request.peers))
+        before: dict[Expr, Expr] = {counter: minus(plus(count, shift), number(lag))}
         others = [replaced(each, before) for each in conditions if each not in own]
         loose = [each for each in others if mentions(each, index)]
         term = call(
@@ -194,7 +196,7 @@ def by_pull_count(reasoner: Reasoner, request: Request) -> Iterator[Derivation |
             return normal.term(Span(INTEGERS, first, end).sum(counted, index))
 
         start = ZERO if first == ends[0] else so_far(minus(ends[0], ONE))
-        pulls = Span(INTEGERS, plus(start, ONE), so_far(ends[1]))
+        pulls = Span(INTEGERS, minus(plus(start, ONE), shift), minus(so_far(ends[1]), shift))
         claim = Relation(total, "<=" if loose else "==", normal.term(pulls.sum(term, count)))
         checks = (
             are_whole(reasoner, request.here, first, ends[0]),
