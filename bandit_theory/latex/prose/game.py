@@ -15,7 +15,8 @@ from ..formulas.items import spelled, split
 from .phrases import MARK, Phrases
 
 _ARMS = re.compile(
-    rf"(?<!\bof ){MARK}(?:-armed| (?:(?!of|and|other|best|active|sub)[a-z-]+ )?(?:arms|experts|actions)\b)"
+    rf"(?<!\bof ){MARK}(?:-armed| (?:(?!of|and|for|to |over|on |from|among|other|best|active|sub)[a-z-]+ )?"
+    r"(?:arms|experts|actions)\b)"
 )
 _ROUNDS = re.compile(rf"{MARK} rounds\b|horizon (?:is |of )?{MARK}")
 _SOME_ROUNDS = re.compile(r"\b(first|last|next|every|further|another|remaining|explor\w*( for)?|lasts) $")
@@ -128,11 +129,13 @@ class Game:
         if best := _FIRST_IS_BEST.search(words):
             self.is_first_best = "loss" not in words and (not best[1] or texts[int(best[1])] == "1")
         self.is_first_best |= any(re.match(r"\\mu_1 ?(>|\\ge) ?\\mu_2", text) for text in texts)
-        if any(re.match(r"\\mathbb\{[EP]\}_t($|.?\\cdot)", text) for text in texts):
-            has_the_round = any(
-                re.search(r".(\\mathcal\{[FH]\}|[AaIX])_t(?!\w)", f" {text}") for text in texts
-            )
-            self.means_see_the_round = has_the_round or bool(re.search("after|includ|end of|up to", words))
+        for place in (
+            at for at, text in enumerate(texts) if re.match(r"\\mathbb\{[EP]\}_t($|.?\\cdot)", text)
+        ):
+            own = words[words.index(f"§{place}") :].split(", and let ")[0]
+            given = " ".join(["", *(texts[int(at)] for at in re.findall(MARK, own))])
+            has_the_round = re.search(r".(\\mathcal\{[FH]\}|[AaIX])_t(?!\w)", given)
+            self.means_see_the_round = bool(has_the_round or re.search("after|includ|end of|up to", words))
 
     def _note_sizes(self, said: Phrases) -> None:
         for pattern, noun in ((_ARMS, "arms"), (_ROUNDS, "rounds")):

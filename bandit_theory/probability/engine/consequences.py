@@ -147,11 +147,16 @@ def telescoped(rule: Universal) -> Iterator[Universal]:
         step = Variable(f"{OWN}nq")
         if not set(own) <= {*usual, *caps} or not normal.may_place(gap, {time.name: step}):
             continue
-        for change, whole in islice(_changes(gap, time, normal), 1):
-            rest = Binder("Sum", substitute(minus(gap, change), {time.name: step}), step.name, (ONE, time))
-            claim = Relation(ZERO, "==" if rule.body.operator == "==" else "<=", call("+", whole, rest))
-            why = Derivation(rule.body, "a telescoping sum", (rule.why,))
-            yield Universal(rule.defaults, (*rule.conditions, *usual[:2]), claim, why, normal)
+        for change, closed in islice(_changes(gap, time, normal), 1):
+            rest, written = (
+                Binder("Sum", substitute(part, {time.name: step}), step.name, (ONE, time))
+                for part in (minus(gap, change), change)
+            )
+            # Another fact may have the sum in either form.
+            for whole, name in ((closed, "a telescoping sum"), (written, "summing")):
+                claim = Relation(ZERO, "==" if rule.body.operator == "==" else "<=", call("+", whole, rest))
+                why = Derivation(rule.body, name, (rule.why,))
+                yield Universal(rule.defaults, (*rule.conditions, *usual[:2]), claim, why, normal)
 
 
 def _changes(gap: Expr, time: Variable, normal: Normalizer) -> Iterator[tuple[Expr, Expr]]:

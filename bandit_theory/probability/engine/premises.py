@@ -135,6 +135,7 @@ class Premises:
                     is_generic = sorted(map(repr, children(symbol))) == sorted(
                         repr(Variable(name)) for name in names
                     )
+                    is_generic |= isinstance(entry.content, Relation)  # Of one member, as R(T) is.
                     if is_plain and is_rich and is_generic and symbol.name not in families(value) | drawn:
                         yield symbol, value, entry
 
@@ -146,7 +147,8 @@ class Premises:
             node = map_children(node, lambda part: unfolded(part, open_ones))
             is_due = isinstance(node, Symbol) and len(open_ones) < _MOST_UNFOLDINGS
             for symbol, value, entry in self.macros if is_due else ():
-                values = None if symbol.name in open_ones else placed(symbol, node)
+                is_another = isinstance(entry.content, Relation) and node != symbol
+                values = None if symbol.name in open_ones or is_another else placed(symbol, node)
                 if values is not None and self.normal.may_place(value, values):
                     used.setdefault(entry, Derivation(Relation(symbol, "==", value), "", entry=entry))
                     return unfolded(substitute(value, values), (*open_ones, symbol.name))

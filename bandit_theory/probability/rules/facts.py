@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import islice, product
 
-from ...notation.tree import Connective, Expr, Relation, call, children, number
+from ...notation.tree import Connective, Expr, Relation, call, children, number, walk
 from ..algebra.events import all_of, parts_of
 from ..algebra.polynomials import (
     ONE,
@@ -169,13 +169,16 @@ def by_logarithms(reasoner: Reasoner, goal: Relation, here: Situation, depth: in
 
 
 def by_exponentials(reasoner: Reasoner, goal: Relation, here: Situation, depth: int) -> Derivation | None:
-    """log(a) compares with b as a does with exp(b), for a > 0. It is for a fact that has an exponential."""
+    """log(a) compares with b as a does with exp(b), for a > 0. A fact or a sum has the exponential."""
     gap = gap_of(goal)
     logs = [atom for atom in atoms(gap) if is_call(atom, "log") and len(children(atom)) == 1]
+    logs = [atom for atom in logs if operators(atom)] or logs
     if goal.operator[0] != "<" or len(logs) != 1 or not (line := linear_in(gap, logs[0])):
         return None
     facts = reasoner.knowledge.near([goal], here, 1)
-    if len(summands(line[0])) > 1 or not any(is_call(a, "exp") for own in facts for a in atoms(own.claim)):
+    is_a_soft_max = bool(depth and operators(logs[0])) and any(is_call(own, "exp") for own in walk(logs[0]))
+    has_an_exponential = is_a_soft_max or any(is_call(a, "exp") for own in facts for a in atoms(own.claim))
+    if len(summands(line[0])) > 1 or not has_an_exponential:
         return None
     sides = (argument(logs[0]), call("exp", divided(minus(ZERO, line[1]), line[0])))
     falls = next(iter(expanded(line[0]).values())) < 0
@@ -184,9 +187,10 @@ def by_exponentials(reasoner: Reasoner, goal: Relation, here: Situation, depth: 
         reasoner.holds(line[0], "<" if falls else ">", ZERO, here),
         reasoner.holds(sides[0], ">", ZERO, here),
     )
-    return (
-        None if None in signs else follows(goal, "taking exponentials", reasoner.at_once(rest, here), *signs)
-    )
+    if None in signs:
+        return None
+    proof = reasoner.show(rest, here, depth) if is_a_soft_max else reasoner.at_once(rest, here)
+    return follows(goal, "taking exponentials", proof, *signs)
 
 
 def by_products(reasoner: Reasoner, goal: Relation, here: Situation, depth: int) -> Derivation | None:
