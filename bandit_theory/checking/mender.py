@@ -61,6 +61,7 @@ class Mender:
         self.step, self.link, self.search = step, failure.link, search
         self.model = _Remembering(search.model.assignment, search.model.numbers, 0)
         self.drawn: list[Assignment] = []
+        self.passing: list[Edit] = []
         facts = [entry for entry in reversed(entries) if entry.origin.kind != Trust.CONVENTION]
         nearest = (*(entry for entry in facts if entry.is_cited), *facts[:3])
         self.keeps_the_left = (
@@ -79,7 +80,8 @@ class Mender:
                 self.search.theory, latitude=latitude, sizes=_SIZES[::-1][1:], seed=_MOST_MODELS
             )
             models[1:1] = islice(more.counterexamples(self.step, _WORK_FOR_A_POOL), _MOST_MODELS)
-        for edit in self._passing(models, effort * _WORK_FOR_EDITS):
+        self.passing = self._passing(models, effort * _WORK_FOR_EDITS)
+        for edit in self.passing:
             edited = with_link(self.step, edit.result)
             self.model.work = _WORK_FOR_ONE
             with suppress(OutOfWork):

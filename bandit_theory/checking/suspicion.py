@@ -169,6 +169,7 @@ def _explained(step: Expr, entries: Sequence[Entry], seen: Examination, found: _
     about = one_sided(link)
     mender = Mender(step, found.failure, seen.met, found.search, is_carried=is_carried(link, entries))
     fixes = mender.fixes(found.values)
+    seen = replace(seen, passing=tuple(mender.passing))
     if not fixes:
         return replace(seen, is_news=bool(about))
     bare = [

@@ -8,10 +8,10 @@ from dataclasses import replace
 from ..findings.finding import Finding, Repair, Stoppage, Trust, Verdict
 from ..notation.orders import orders_in
 from ..notation.parser import parse_expression
-from ..notation.tree import Expr
+from ..notation.tree import WEAKENED, Expr, Relation
 from ..probability.context import Declaration, Distribution, Entry
 from ..probability.models.edits import Edit
-from ..probability.models.evidence import DEEP_WORK, QUICK_WORK, Counterexample, Examination, Test
+from ..probability.models.evidence import DEEP_WORK, QUICK_WORK, Counterexample, Examination, Neighbour, Test
 from ..probability.models.symbols import names_in
 from ..probability.outcome import Effort, ProofOutcome
 from ..runtime.worker import usage
@@ -111,7 +111,32 @@ class Judge(Inquiry):
             if longer.steps:
                 return self.proved(longer)
             outcome = outcome if outcome.is_blamed else longer
-        return suspect or self._proved_in_depth(seen, outcome) or self._unsuspected(seen, outcome)
+        return suspect or self._in_depth(seen, outcome)
+
+    def _in_depth(self, seen: Examination, outcome: ProofOutcome) -> Finding:
+        """A bound that is one slip from a sharp one is suspect, but only after the deepest search."""
+        near = None if outcome.is_blamed else self._sharp_neighbour(seen)
+        if proved := self._proved_in_depth(seen, outcome):
+            return proved
+        if near is None:
+            return self._unsuspected(seen, outcome)
+        self.stopped = None
+        fix = accounts.repair(near.failure.link, near.fix, is_proved=True)
+        return self._flagged(near.failure, fix, _LIKELY, near.used)
+
+    def _sharp_neighbour(self, seen: Examination) -> Neighbour | None:
+        step = self.step
+        is_a_bound = isinstance(step, Relation) and step.operator in ("<", "<=", ">", ">=")
+        is_excused = seen.missing or unread_text(step, (), self.entries)
+        if not (is_a_bound and seen.passing) or is_excused or self.seconds_left < _SECONDS_FOR_DEPTH:
+            return None
+        assert isinstance(step, Relation)
+        weak, stopped = replace(step, operator=WEAKENED.get(step.operator, step.operator)), self.stopped
+        near: Neighbour | None = self.ask(
+            "checking.neighbours:sharp_neighbour", weak, self.bearing, seen.passing, share=0.5
+        )
+        self.stopped = stopped
+        return near
 
     def _proved_in_depth(self, seen: Examination, outcome: ProofOutcome) -> Finding | None:
         """If there is time, and no model of the whole context breaks the step."""
@@ -137,7 +162,7 @@ class Judge(Inquiry):
         is_hopeful = outcome.is_unfinished and not (seen.is_ordinary and not seen.dropped)
         if is_hopeful and (patient := self.proof(self.claim.statement, 0.8, Effort.PATIENT)).steps:
             return self.proved(patient)
-        return self._suspect(seen) or self._proved_in_depth(seen, outcome) or self._unsuspected(seen, outcome)
+        return self._suspect(seen) or self._in_depth(seen, outcome)
 
     def _of_orders(self) -> Finding:
         return replace(

@@ -55,6 +55,8 @@ class Examination:
     """The counterexample has only ordinary values."""
     fixes: tuple[Edit, ...] = ()
     """Edits of the link that fails, with which no model breaks it."""
+    passing: tuple[Edit, ...] = ()
+    """Those that the first few models let through, whatever their slack."""
     miscopy: Miscopy | None = None
     never_holds: bool = False
     """It fails at nearly all values, so that no hypothesis is likely to save it."""
@@ -65,3 +67,13 @@ class Examination:
     is_news: bool = False
     leans_on_facts: bool = False
     """The first fix holds only by facts of the context, beyond its definitions and ranges."""
+
+
+@dataclass(frozen=True)
+class Neighbour:
+    """A bound that is one edit from a step's, and is proved."""
+
+    fix: Edit
+    used: tuple[Entry, ...]
+    failure: Counterexample
+    """Of the step, in a model of all that the proof uses."""

@@ -1,0 +1,69 @@
+"""Looks for a bound that is one slip from the step's, that the facts prove, and that they cannot improve.
+
+Some looser bound can nearly always be proved. One that is sharp shows what the author's argument gives.
+These functions run in the worker.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from fractions import Fraction
+
+from ..findings.finding import Trust
+from ..notation.tree import Expr, Relation, call, number
+from ..probability.context import Context, Declaration, Entry
+from ..probability.models.assignment import Latitude
+from ..probability.models.certificate import certify
+from ..probability.models.edits import Edit, Slip
+from ..probability.models.evidence import Neighbour
+from ..probability.models.search import ModelSearch
+from ..probability.models.theory import Theory
+from ..probability.outcome import Effort
+from ..probability.vectors.prover import prove
+from .countermodels import first_certified
+from .relevance import circles, has_chance
+
+_OF_EACH_KIND, _MOST_EDITS = 2, 6
+_WORK = 100_000
+_HALFWAY, _NEARLY = Fraction(1, 2), Fraction(7, 8)
+
+
+def sharp_neighbour(step: Relation, entries: Sequence[Entry], edits: Sequence[Edit]) -> Neighbour | None:
+    """It is sharp if a model breaks the bound halfway to it, and the proof reaches no further."""
+    for fix in _likeliest(step, edits):
+        proof = prove(fix.result, Context(tuple(entries)), Effort.SECOND)
+        if not proof.steps or all(entry.origin.kind == Trust.CONVENTION for entry in proof.used):
+            continue
+        sorts = [entry for entry in entries if isinstance(entry.content, Declaration)]
+        met = list(dict.fromkeys([*proof.used, *circles(step, entries)[0], *sorts]))
+        halfway = _between(step, fix, _HALFWAY)
+        theory = Theory(halfway, met, is_lenient=True)
+        found = first_certified(
+            ModelSearch(theory, latitude=Latitude.POSITIVE), halfway, _WORK, minds_doubts=False
+        )
+        failure = certify(found[0], step) if found and not theory.dropped else None
+        # Outside its P or E, a symbol that the model made random may well be meant as a constant.
+        if failure is None or failure.undefined or (failure.outcome is not None and has_chance(step)):
+            continue
+        if not prove(_between(step, fix, _NEARLY), Context(tuple(met)), Effort.SECOND).steps:
+            return Neighbour(fix, proof.used, failure)
+    return None
+
+
+def _likeliest(step: Relation, edits: Sequence[Edit]) -> Iterator[Edit]:
+    tried: Counter[Slip] = Counter()
+    for edit in sorted(edits, key=lambda edit: edit.size):
+        is_of_the_bound = isinstance(edit.result, Relation) and edit.result == replace(
+            step, right=edit.result.right
+        )
+        if is_of_the_bound and tried[edit.slip] < _OF_EACH_KIND and tried.total() < _MOST_EDITS:
+            tried[edit.slip] += 1
+            yield edit
+
+
+def _between(step: Relation, fix: Edit, share: Fraction) -> Expr:
+    assert isinstance(fix.result, Relation)
+    parts = (call("*", number(1 - share), step.right), call("*", number(share), fix.result.right))
+    return replace(step, right=call("+", *parts))
