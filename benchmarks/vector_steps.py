@@ -18,6 +18,8 @@ MEAN = ("vector(x[t], m, d)", "m == Sum(x[t], (t, 1, n))/n", "n >= 1")
 ABOVE = ("definite(W, 0)", "semidefinite(V, W)")
 BALL = ("norm(x - c, V) <= r", "norm(y - c, V) <= r", *DEFINITE)
 SPREAD = "Sum(norm(x[t] - u)**2, (t, 1, n)) == Sum(norm(x[t] - m)**2, (t, 1, n)) + {}*norm(m - u)**2"
+FIT = "Sum((y[t] - inner({0}, x[t]))**2, (t, 1, n))"
+ESTIMATE = (*GRAM, "vector(u, h, d)", "h == V**-1*Sum(y[t]*x[t], (t, 1, n))")
 GROWN = "identity() + Sum(x[{0}]*transpose(x[{0}]), ({0}, 1, {1}))".format
 
 TRUE = [
@@ -31,6 +33,7 @@ TRUE = [
     ("det(identity() + V) >= 1 + trace(V)", "matrix(V, d)", "semidefinite(V, 0)"),
     ("norm(Sum(x[t], (t, 1, n))/n - u) <= Max(norm(x[t] - u), (t, 1, n))", "vector(x[t], u, d)", "n >= 1"),
     (SPREAD.format("n"), *MEAN),
+    (f"{FIT.format('u')} == {FIT.format('h')} + norm(u - h, V)**2", *ESTIMATE),
     ("r <= 2", "r <= inner(x, y)", "norm(x) <= 1", "norm(y) <= 2"),
     (
         f"det({GROWN('s', 'n')}) == Product(1 + norm(x[s], ({GROWN('r', 's - 1')})**-1)**2, (s, 1, n))",

@@ -98,10 +98,13 @@ class ScalarProver:
         """
         steps, budget = 2 * attempt.effort + 4, self.steps_left
         self.steps_left = self._steps_for_trimming
-        related = _related(problem)
-        for dropped in (None, *(each for each in reversed(related) if each not in free)):
-            kept = tuple(relation for relation in attempt.used if relation in related and relation != dropped)
-            if kept != attempt.used:
+        related, own = _related(problem), set(tree.variables(*problem.links))
+        # Those on other variables go together first, which spares many tries with a large context.
+        distant = [each for each in related if not own.issuperset(tree.variables(each))]
+        for dropped in (distant, [], *([each] for each in reversed(related) if each not in free)):
+            kept = tuple(each for each in attempt.used if each in related and each not in dropped)
+            if kept != attempt.used and self.steps_left > 0:
+                self.steps_left -= len(kept) // 4
                 other = self.prove(replace(problem, given=kept), steps)
                 attempt = other if other.steps else attempt
         self.steps_left, self._steps_for_trimming = budget, self.steps_left

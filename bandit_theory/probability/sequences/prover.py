@@ -32,7 +32,7 @@ from .knowledge import (
     resting_on,
     together,
 )
-from .linearity import in_logarithms, split, term_by_term, with_hypotheses
+from .linearity import hypotheses_on_sums, in_logarithms, split, term_by_term, with_hypotheses
 from .planes import by_a_plane
 from .reducer import QUICK, Reducer
 from .rewriting import rewritten
@@ -242,6 +242,12 @@ def _at_an_extreme(goal: Relation, at: Standpoint, reducer: Reducer) -> Grounds 
     return None
 
 
+def _by_linearity(goal: Relation, at: Standpoint, reducer: Reducer) -> Grounds | None:
+    parts = split(goal, at, reducer) if hypotheses_on_sums(goal, at) else None
+    found = parts and reducer.prove(*parts[:2])
+    return parts and found and Grounds(premises=(parts[2], found))
+
+
 def _after_splitting(goal: Relation, at: Standpoint, reducer: Reducer) -> Grounds | None:
     if not (parts := split(goal, at, reducer)):
         return None
@@ -307,7 +313,7 @@ def _families(node: Expr) -> set[str]:
 
 _DIRECT = (term_by_term, with_hypotheses, _by_a_bound_on_each_term, by_a_plane)
 _FOR_A_LEMMA = (
-    *(_from_both_sides, *_DIRECT, _at_an_extreme, _after_rewriting, _by_telescoping),
+    *(_from_both_sides, _by_linearity, *_DIRECT, _at_an_extreme, _after_rewriting, _by_telescoping),
     *(_by_induction_or_comparisons, _after_splitting),
 )
 _ALL = (*_FOR_A_LEMMA, _through_a_lemma, _by_logarithms)

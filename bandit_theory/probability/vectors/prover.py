@@ -172,8 +172,9 @@ class _LinearProof:
                 goal = self._goal(opened)
                 yield goal, list(translator.used), self._with(list(ledger.facts), ledger), Effort.SECOND
         with suppress(Untranslatable):
-            if dual := by_duality(step, self._names, translator.knowledge):
-                translator.terms, translator.used = {}, [DUALITY]
+            translator.used = [DUALITY]
+            if dual := by_duality(step, self._names, Ledger(translator, step)):
+                translator.terms = {}
                 goal, ledger = self._goal(dual[0]), Ledger(translator, dual[0])
                 more = list(translator.used)
                 is_definite = all(ledger.grade(own) == Grade.DEFINITE for own in children(dual[1])[1:])

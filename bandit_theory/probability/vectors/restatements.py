@@ -18,11 +18,11 @@ from ...notation.tree import (
     joined,
     map_children,
     number,
-    variables,
+    replaced,
     walk,
 )
 from ..models.symbols import names_in
-from .knowledge import MatrixKnowledge
+from .knowledge import MatrixKnowledge, is_call
 from .ledger import Ledger, is_linear
 from .shapes import Shape
 
@@ -39,19 +39,24 @@ def new_vector(taken: set[str], knowledge: MatrixKnowledge) -> Variable:
 def multiplied_out(step: Expr, ledger: Ledger) -> Expr | None:
     """With inner products for the squares of norms, if no norm is left.
 
-    The ledger gets the products of its vectors with each one that is a name for a sum.
+    The ledger gets each product of its vectors with one name for a sum written out.
     """
     opened, shapes = _as_products(step), ledger.translator.shapes
     if opened == step or any(is_linear(node, LinearOperation.NORM) for node in walk(opened)):
         return None
-    vectors = [own for own in ledger.symbols_in(step) if shapes.of(own) == Shape.COLUMN]
-    weights = {children(node)[1:]: None for node in walk(step) if is_linear(node, LinearOperation.NORM)}
-    for vector, other, weight in product(vectors, vectors, weights):
-        for said, needs in ledger.values_of(vector, ()):
-            is_free = set(variables(*weight)) <= set(variables(step))
-            if is_free and any(isinstance(node, Binder) for node in walk(said.right)):
-                one, same = (_inner(other, weight, own) for own in (vector, said.right))
-                ledger.state(Relation(one, "==", same), (), said.entry.origin, needs)
+    symbols = ledger.symbols_in(step)
+    vectors, matrices = (
+        [own for own in symbols if shapes.of(own) == kind] for kind in (Shape.COLUMN, Shape.SQUARE)
+    )
+    for other, vector, weight in product(vectors, vectors, [[], *([own] for own in matrices)]):
+        whole = _inner(other, weight, vector)
+        for symbol in (vector, *weight):
+            for said, needs in ledger.values_of(symbol, ()):
+                if any(isinstance(node, Binder) for node in walk(said.right)):
+                    *factors, last = (said.right if own == symbol else own for own in (*weight, vector))
+                    ledger.state(
+                        Relation(whole, "==", _inner(other, factors, last)), (), said.entry.origin, needs
+                    )
     return opened
 
 
@@ -66,7 +71,7 @@ def _as_products(node: Expr) -> Expr:
     return map_children(node, _as_products)
 
 
-def by_duality(step: Expr, taken: set[str], knowledge: MatrixKnowledge) -> tuple[Expr, Expr] | None:
+def by_duality(step: Expr, taken: set[str], ledger: Ledger) -> tuple[Expr, Expr] | None:
     """With inner(z, V*x) for the first norm of a sum of vectors, and the norm of that z.
 
     z is x over its norm. If that is 0, any z will do: 0, or one of norm 1 if V is definite.
@@ -74,10 +79,20 @@ def by_duality(step: Expr, taken: set[str], knowledge: MatrixKnowledge) -> tuple
     for norm in _outermost(step):
         vector, *weight = children(norm)
         if any(isinstance(node, Binder) for node in walk(vector)):
-            z = new_vector(taken | names_in(step), knowledge)
+            z = new_vector(taken | names_in(step), ledger.translator.knowledge)
             length = Linear(LinearOperation.NORM, (z, *weight))
-            return _put(step, norm, _inner(z, weight, vector)), length
+            return _put(step, norm, _inner(z, (), _image(weight, vector, ledger))), length
     return None
+
+
+def _image(weight: Sequence[Expr], vector: Expr, ledger: Ledger) -> Expr:
+    """V·x, with the value of V in its place if no inverse is left, as for the error of ridge regression."""
+    image = ledger.translator.form(joined("*", [*weight, vector])).written
+    for matrix in (own for own in weight if not any(is_call(node, "**") for node in walk(image))):
+        for said, needs in ledger.values_of(matrix, ())[:1]:
+            ledger.translator.used += needs
+            image = replaced(image, matrix, said.right)
+    return image
 
 
 def _outermost(node: Expr) -> Iterator[Expr]:
