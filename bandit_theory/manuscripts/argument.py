@@ -36,6 +36,7 @@ Shown = dict[Formula, list[Typeset]]
 _NOTHING_TO_PROVE = re.compile(
     r"^\(|nothing to (prove|show)|trivial|we are done|is (clear|obvious)|^(which|and this) "
 )
+_THERE_MAY_BE_NONE = re.compile(r"\bif (no such|there is no(ne| such))\b")
 _TAKES_ANY = re.compile(r"\b(all|any|every|each|fixed)\b|\bfor an? |^for §,?$")
 _CONSTANTS_VARY = re.compile(
     r"constant.*(\b(line|place|occurrence|appearance)( to |-to-)(\2|another|the next)"
@@ -112,6 +113,8 @@ class Argument:
             scopes.paragraph = TextSpan()
         elif opens_a_step(sentence):
             scopes.end_step()
+        if _THERE_MAY_BE_NONE.search(sentence.skeleton):
+            self._setups.described.withdraw_the_selection()
         carried_on = TextSpan(scopes.section.span)
         is_sure = goes_on(sentence)
         under = [
@@ -190,7 +193,7 @@ class Argument:
         clause = clause.without(places if selected else places[1:])
         amid = clause.claims
         conditions = setups.conditions.of(clause, local, amid)
-        if selected and is_in_text:
+        if selected and is_in_text and not _THERE_MAY_BE_NONE.search(sentence.skeleton):
             setups.described.enter_selection(selected, clause.roles[places[0]][0].piece.start)
         cases = [fact for fact in conditions if fact.nature == Nature.SUPPOSITION and fact.is_sure]
         guards = cases if clause.guards_a_hypothesis else []

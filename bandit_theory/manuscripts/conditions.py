@@ -24,6 +24,7 @@ from ..notation.tree import (
     number,
 )
 from ..probability.context import Unusable
+from .carried import of_an_optimum
 from .constants import looks_random
 from .facts import Nature, ScopedFact, TextSpan
 from .hypotheses import Hypotheses, read_prose, unusable
@@ -186,8 +187,18 @@ class Conditions:
 
     def take_in_hand(self, items: Items, source: Provenance) -> list[ScopedFact]:
         names = self._variables_in(items)
-        for name in names if source.nature == Nature.QUANTIFIER else ():
-            bring_in(self._ledger, name.name, source)
+        for fact in self._ledger.assumed(names, self._names.clause_start):
+            if (
+                fact.is_particular
+                and fact.is_sure
+                and not fact.subject
+                and source.nature == Nature.HYPOTHESIS
+            ):
+                self._ledger.doubt(fact)  # It was about the one that the words had picked out.
+        for name in names:
+            picked = self._ledger.definition(name.name, self._names.clause_start)
+            if source.nature == Nature.QUANTIFIER or (picked and of_an_optimum(picked.content)):
+                bring_in(self._ledger, name.name, source)
         return [enter(self._ledger, mention(name), source, subject=name.name) for name in names]
 
     def fixed_in(self, clause: Clause) -> list[str]:

@@ -21,7 +21,7 @@ from ..notation.tree import (
     number,
     variables,
 )
-from ..probability.context import Content, Declaration, Definition, Distribution
+from ..probability.context import Content, Declaration, Definition, Distribution, Unusable
 from .carried import of_an_optimum
 from .facts import ScopedFact, TextSpan
 from .naming import Naming
@@ -40,6 +40,7 @@ from .symbols import (
 class Described:
     def __init__(self, scopes: Scopes, names: Naming, rewards: Rewards) -> None:
         self._scopes, self._ledger, self._names, self._rewards = scopes, scopes.ledger, names, rewards
+        self._first: list[ScopedFact] = []
 
     def enter_all(self, clause: Clause, local: TextSpan, places: Container[int]) -> list[ScopedFact]:
         """Enters what the words say of the formulas at these places in the clause."""
@@ -69,6 +70,11 @@ class Described:
             span = (
                 local if is_local else (scopes.setting if is_notation(said, subject) else scopes.section).span
             )
+            if isinstance(said, Unusable):
+                facts.append(
+                    enter(self._ledger, said, Provenance(formula.piece.start, span), text=clause.words)
+                )
+                continue
             if isinstance(said, Definition) and isinstance(said.symbol, Symbol) and of_an_optimum(said):
                 # It may be for the rounds t > K only.
                 before = (
@@ -90,11 +96,17 @@ class Described:
 
     def enter_selection(self, said: Sequence[Expr | Definition], near: Token) -> None:
         source = Provenance(near, self._scopes.setting.span, is_particular=True)
+        self._first = []
         for one in said:
             if isinstance(one, Definition):
                 define(self._ledger, one.symbol, one.value, replace(source, is_particular=False))
             else:
-                enter(self._ledger, one, source)
+                self._first.append(enter(self._ledger, one, source))
+
+    def withdraw_the_selection(self) -> None:
+        """After "if there is none", the first that meets a demand need not meet it."""
+        for fact in self._first:
+            self._ledger.doubt(fact)
 
 
 def _subjects(said: Content) -> tuple[Expr, ...]:

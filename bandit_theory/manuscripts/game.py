@@ -59,6 +59,9 @@ def facts_of(game: Game, terms: Sequence[Expr], defined: set[str]) -> Iterator[C
     yield from _means(terms, game, defined)
     yield from _identical(terms, game)
     counts = [one for one in members(*terms) if one.name in game.counts and one.name not in defined]
+    if game.plays_several:
+        yield from (Unusable(frozenset([letter_of(count)])) for count in counts)
+        return
     for count in {one.name: one for one in counts}.values():
         yield from _pulls(count, terms, game)
     yield from _decomposition(terms[0], counts, game, defined)

@@ -55,6 +55,8 @@ def selection_in(
     index = _index_in(ranged, lexicon)
     if not (isinstance(name, Variable | Indexed) and index and conditions and within is not None):
         return places, []
+    if re.search(r"\bamong\b", clause.words):
+        return places, []
     noun = found["noun"] or ""
     if noun in ("arm", "action") and not any(isinstance(one, Member) for one in within):
         if game.arms is None:

@@ -103,7 +103,10 @@ def with_conventions(
     ranges = [one for name in usual for one in _range_of(free[name], usual[name], contents)]
     said += [*ranges, *_signs(statement, contents, free, usual)]
     if not is_complete:
-        arms = (*arms_in(statement, contents), *best_arms(statement, symbols))
+        arms = (
+            *(() if step.game.plays_several else arms_in(statement, contents)),
+            *best_arms(statement, symbols),
+        )
         said += [(fact, True) for one, fact in arms if one.name not in directed]
         said += (
             []

@@ -58,7 +58,8 @@ _JUDGEMENT = re.compile(
 )
 _NOT_AS_WRITTEN = re.compile(
     r" (in (expectation|the limit|probability|distribution|law|mean)|on average|up to (?!§|time|round|step)"
-    r"|eventually|asymptotically|approximately|roughly|most of|for (most|all but)|infinitely often)\b"
+    r"|eventually|asymptotically|approximately|roughly|most of|for (most|all but)|infinitely often"
+    r"|truncated|clipped|conditioned to|restricted to)\b"
 )
 _OF_SOME_ARMS = re.compile(
     r"(\w+,? )?(an?|every|each|any|all|some) (?!fixed|single|such|sub-?optimal)"
@@ -96,14 +97,16 @@ _PICKS = re.compile(r"\b(fix|consider|take|pick) [a-z ]*$")
 _RELATIVE_CLAUSE = re.compile(r" (that|((in|at|for|on) )?which|whose|with the) [a-z]")
 _AND_ALL = re.compile(r"(,| and|, and)( for)?( (all|every|each|any))?( (arms?|rounds?|times?))? ")
 _NARROWED_BEFORE = re.compile(
-    r"\b(?:all|every|each|any|an?) (?!fixed|possible|given|single|such|arbitrary|time)([a-z-]+) "
-    r"(?:arm|action|expert|round|phase)s? $|\b(large|small)(?: enough)? $"
+    r"\b(?:all|every|each|any|an?|the(?= played| chosen| selected)) "
+    r"(?!fixed|possible|given|single|such|arbitrary|time)([a-z-]+) "
+    r"(?:arm|action|expert|round|phase|vector)s? $|\b(large|small)(?: enough)? $"
 )
 _NARROWED_AFTER = re.compile(r" (?:sufficiently (large|small)|(large|small) enough)")
 _RESTRICTION = re.compile(
     r"(?:(?:hence|then|thus|so|but|and|now|also|moreover),? )?(?:"
-    r"(?:under|on|condition\w* on) th\w+ (?:[\w-]+ ){0,2}event|in the (?!general)\w+ case"
-    r"|(?:if|when|whenever|once|assuming|as long as|until|during|after|before) "
+    r"(?:under|on|outside|except on|condition\w* on) (?:th\w+|an?) (?:[\w-]+ ){0,2}event"
+    r"|in the (?!general)\w+ case"
+    r"|(?:if|when|whenever|once|assuming|provided|as long as|until|during|after|before) "
     r"(?!§ (?:is the|denotes|counts|stands for) |we |one |\w+ing\b|some |simpl)"
     r"|for [^,]*\b(?:that|which|in the \w+ (?:phase|stage|epoch)|later|early|remaining) "
     r"|for the (?:first|second|third|other) "
@@ -268,8 +271,12 @@ class Clause:
 
     def frees(self, formula: Formula) -> bool:
         """As "now let x be arbitrary" and "for general x" do."""
-        is_any = re.search(r"\b(general|arbitrary|(take|consider) any( real)?) $", self.lead(formula))
-        return not formula.links and bool(is_any or re.match(r" be (arbitrary|general)", self.tail(formula)))
+        is_any = re.search(
+            r"\b(general|arbitrary|(take|consider) any( real| other)?( arm)?) $", self.lead(formula)
+        )
+        return not formula.links and bool(
+            is_any or re.match(r" (be|is) (arbitrary|general|unrestricted|any\b)", self.tail(formula))
+        )
 
     def judges(self, formula: Formula) -> bool:
         """As "x = 0 is allowed" does, which neither assumes nor claims it."""

@@ -40,7 +40,7 @@ _IN_PASSING = re.compile(
     r"\b(example|for instance|e\.g|say|typical\w*|usual\w*|often|ideal\w*|sometimes|tempting|naive|roughly"
     r"|(worst|best|base|special|particular|extreme|trivial|easy) case|regime|later|eventually|temporarily"
     r"|for (a|the) moment|could|would|might|will (be|use|apply)|not|never|without(?! (any )?loss)|unlike"
-    r"|compare|drop|relax|remove|ignore|discard|separately|equality|et al"
+    r"|compare|no longer|instead of|avoid\w*|goal|drop|relax|remove|ignore|discard|separately|equality|et al"
     r"|(earlier|previous|prior) (work|paper|lemma|anal\w+)s?)\b"
 )
 _ONLY_THEN = re.compile(

@@ -23,10 +23,11 @@ from ...notation.tree import (
     variables,
     walk,
 )
-from ...probability.context import Declaration, Definition, Distribution, Law, Sort
+from ...probability.context import Declaration, Definition, Distribution, Law, Sort, Unusable
 from ..formulas.items import IID, Items, has, spelled, split
 from .game import Game
 from .phrases import MARK, Phrases, Said
+from .plain_words import OF_A_LAW, OF_A_MEAN, OF_REWARDS, is_plain
 from .subjects import MEMBER, Read, subjects_of
 
 _PROCESSES = {
@@ -50,7 +51,7 @@ _AVERAGE = re.compile(
 _IS_AN_AVERAGE = re.compile(
     r" is (?:an|the) (?:average|mean) of §(?P<count>\d+) (?:independent|i\.i\.d\.) (?:random )?"
     r"(?:variables|terms)(?: with values)?(?P<range> in §\d+),? (?:each )?(?:with|of) (?:common )?"
-    r"mean §(?P<mean>\d+)(?=[.,;])"
+    r"mean §(?P<mean>\d+)(?=[.;]|, (?:and|so)\b)"
 )
 _A_CENTRE = re.compile(r"-?(Delta|mu)(_[a-z0-9])?")
 _PLANNED = re.compile(
@@ -66,12 +67,19 @@ _NORMAL = re.compile(
     r"(?:^|\b(?:an?|be|is|are|and|independent|i\.?i\.?d\.?|cent(?:e?red)|mean|zero|real|univariate),?) *"
     r"(?:standard )?(?:gaussian|normal)"
 )
-"""Any other word before it, such as "truncated" or "approximately", may make it another law."""
-_QUALIFIED = re.compile(
-    r"\b(non(?!-?(neg|pos|zero|dec|inc))|not |asymptot|approx|nearly|truncat|clipp|log-?n)"
+_ANOTHER_LAW = re.compile(
+    r"\bnon(?!-? ?(neg|pos|zero))|cent\w+ (at|around|on|bernoulli)|bernoulli \w+ on|almost (?!sure)"
+)
+_IS_DRAWN = re.compile(r"random variable|gaussian|bernoulli|(disjoint|exclusive|nested) events")
+_NEXT_STATEMENT = re.compile(
+    r",? and (?:the|that|we|for|\w+'s)\b|, (?:and|with §|meaning|while|since|whence|which may)|[;:]| and §\d+ for"
 )
 _ANOTHER_MEAN = re.compile(r"\b(?:empirical|sample|estimated|posterior|prior|conditional|\w+est) mean")
-_DISOWNED = re.compile(r"\b(unlike|without|rather than|instead of|not|no longer)\b")
+_STATEMENTS = re.compile(r", (?:and|where|meaning|\w+'s)\b|(?<=\d) and (?=the |let |we )|[;:]")
+_OF_THE_MEANS = re.compile(
+    r"\b(?<!with )(?<!and )(?<!zero-)(?<!their )the (mean|expect|gap)\w*\b.* (is|are|lies?) "
+)
+_OTHER_REWARDS = re.compile(r"unbounded|heavy|finite variance|markov chain|drift|non-?stationar|correlated")
 _DIVERGENCE = re.compile(r"relative entropy|kullback|\bkl\b")
 _THEIR_MEAN = re.compile(
     r" *((be|is|denotes?|for) )?(the|their) ((sample|empirical) (mean|average)|average)([.,;]| and\b.*)? *"
@@ -86,6 +94,7 @@ class Rewards:
     means: str = "\\mu_{#}"
     are_bounded: bool = False
     """They lie in [0, 1]."""
+    have_bounded_means: bool = False
     planned: Expr | None = None
     """How many times each arm was last said to be pulled."""
     game: Game = field(default_factory=Game)
@@ -97,20 +106,33 @@ class Rewards:
             self.planned = None
         if not re.search(r"\b(rewards?|arms?|bandits?|losses|noise)\b", said.words):
             return
-        if proxy := said.proxy(said.words) or _gaussian_variance(said):
-            self.proxy, self.are_bounded = proxy, False
-        elif "bernoulli" in said.words or said.interval(said.words) == (number(0), number(1)):
-            self.proxy = call("/", number(1), number(4))
-            self.are_bounded = "noise" not in said.words and not _DISOWNED.search(said.words)
-        elif said.interval(said.words) or re.search("unbounded|heavy|gaussian", said.words):
-            self.are_bounded = False
+        for part in _STATEMENTS.split(said.words):
+            self._note_law(said, part)
+        if re.search(r"\b(rewards?|losses|noise)\b", said.words) and _OTHER_REWARDS.search(said.words):
+            self.proxy, self.are_bounded, self.have_bounded_means = None, False, False
         means = said.term(next(filter(None, (one.search(said.words) for one in _MEAN_OF_AN_ARM)), None))
         if isinstance(means, Indexed) and len(means.indices) == 1 and not re.search("hat|bar", means.name):
             self.means = means.name
-        self.game.bounded_means = self.means * self.are_bounded
+        self.game.bounded_means = self.means * (self.are_bounded or self.have_bounded_means)
+
+    def _note_law(self, said: Phrases, words: str) -> None:
+        ends, proxy = said.interval(words), said.proxy(words) or _gaussian_variance(said, words)
+        is_in_the_unit = ends == (number(0), number(1))
+        if not is_plain(words, OF_REWARDS) or not re.search("reward|arm|bandit|loss|noise", words):
+            return
+        if subject := _OF_THE_MEANS.search(words):
+            self.have_bounded_means |= is_in_the_unit and "gap" not in subject[0]
+        elif proxy:
+            self.proxy, self.are_bounded = proxy, False
+        elif "bernoulli" in words or is_in_the_unit:
+            self.proxy, self.are_bounded = call("/", number(1), number(4)), "noise" not in words
+        elif ends or "gaussian" in words:
+            self.proxy, self.are_bounded = None, False
 
     def average(self, said: Phrases, subject: Variable | Indexed, words: str) -> Distribution | None:
         """The mean of n independent rewards of variance proxy v has the variance proxy v/n."""
+        if not is_plain(_first_statement(words), OF_A_MEAN):
+            return None
         count = said.term(_AVERAGE.search(words))
         if count is None and self.planned and _OF_THOSE.search(words):
             # A mean that goes by phase may hold the earlier phases too, unless the words say otherwise.
@@ -127,16 +149,16 @@ class Rewards:
         return Distribution(subject, Law.SUB_GAUSSIAN, (mean, call("/", self.proxy, count)))
 
 
-def _gaussian_variance(said: Phrases) -> Expr | None:
-    if (law := _law_after_words(said, said.words)) and law[0] == Law.GAUSSIAN:
+def _gaussian_variance(said: Phrases, words: str) -> Expr | None:
+    if (law := _law_after_words(said, words)) and law[0] == Law.GAUSSIAN:
         return law[1][1]
-    if not re.search(r"(?<!sub)(?<!sub-)\b(gaussian|normal)", said.words):
+    if not re.search(r"(?<!sub)(?<!sub-)\b(gaussian|normal)", words):
         return None
-    return (
-        number(1)
-        if "unit variance" in said.words
-        else said.term(re.search(rf"variances? {MARK}", said.words))
-    )
+    return number(1) if "unit variance" in words else said.term(re.search(rf"variances? {MARK}", words))
+
+
+def _first_statement(words: str) -> str:
+    return _NEXT_STATEMENT.split(words)[0]
 
 
 def _is_fixed(count: Expr) -> bool:
@@ -174,7 +196,12 @@ def laws_of(said: Phrases, subject: Variable | Indexed, words: str, head: str) -
         both = isinstance(term, Indexed) and isinstance(subject, Indexed)
         return Indexed(term.name, subject.indices) if both and term.indices == (MEMBER,) else term  # type: ignore[union-attr]
 
-    if _QUALIFIED.search(head) or re.search(r"\b(arm|action|expert|index) $", head):
+    if re.search(r"\b(arm|action|expert|index) $", head):
+        return
+    words = _first_statement(words) if len(_first_statement(words)) >= len(head) else words
+    if not is_plain(words, OF_A_LAW) or _ANOTHER_LAW.search(words):
+        # What was not read may well be what a later step rests on.
+        yield from [Unusable(frozenset([letter_of(subject)]))] * bool(_IS_DRAWN.search(head))
         return
     of_itself = re.split(r"\S+ (?:increments|differences|noise)", words[len(head) :])[0] + head
     is_centred = re.search(r"zero[- ]mean|mean[- ]zero|cent(e?red)", of_itself) is not None

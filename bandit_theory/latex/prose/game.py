@@ -25,7 +25,10 @@ _DRAWS = re.compile(
     rf"{_PLAYS}{MARK} (?:at random )?(?:from|according to|with(?= probabilities)) "
     rf"(?:the |a )?(?:probability |probabilities )?(?:distribution )?{MARK}"
 )
-SOMETIMES = re.compile(r"\b(otherwise|else|with probability|if|unless|when|during)\b")
+SOMETIMES = re.compile(
+    r"\b(otherwise|else|with probability|if|unless|when|during|batch\w*|mixed|until"
+    r"|(in|on) (the )?(?!all|each|every)\w+ rounds)\b"
+)
 _BY_A_RULE = re.compile(r"est\b|least|most|m(ax|in)imi|leader|greed")
 _PULLED = r"(?:pull|play|select|sampl)ed|chosen|drawn"
 _ARM = r"(?:(?:arm |action |expert )?§\d+|the [a-z]+ arm|it)"
@@ -38,6 +41,10 @@ _COUNT = re.compile(
     r"|up to(?: and including)?|by|through|after|(?:by|at|up to) the end of"
     r"|(?:in|during|over)(?: the first)?)"
     rf" (?:(?:round|time|step) )?{MARK}(?: (?:rounds|steps))?)?[ ,.;]*"
+)
+_SEVERAL = re.compile(
+    r"\b(each|every|per) round\b[^.]*\b(play|pull|select|choose|pick)s? (two|three|several|multiple|§\d+ arms"
+    r"|(up to|at most) |an? (sub)?set|a pair)|\b(semi-bandit|combinatorial bandit|multiple[- ]play)"
 )
 _OTHER_REGRET = re.compile(r"cost|switch|simple|reali[sz]ed|random|dynamic|policy regret|swap|discount|delay")
 _FIRST_IS_BEST = re.compile(
@@ -79,6 +86,8 @@ class Game:
     radius: Expr | None = None
     """A bound on the norm of every action."""
     is_first_best: bool = False
+    plays_several: bool = False
+    """A round may have more than one pull, or none."""
     means_see_the_round: bool = False
     """E_t may be given the arm of round t too."""
 
@@ -121,6 +130,7 @@ class Game:
         is_of_another = re.search(r"parameter|sup[- ]norm|max|infinity", words)
         if (radius := _RADIUS.search(words)) and not (SOMETIMES.search(words) or is_of_another):
             self.radius = said.read(said.formula(radius))
+        self.plays_several |= _SEVERAL.search(words) is not None
         if "regret" in words:
             is_expected = re.search(r"(expected|pseudo)[- ]?(\w+ )?regret", words)
             self.regrets |= {

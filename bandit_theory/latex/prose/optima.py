@@ -19,10 +19,11 @@ from ...notation.tree import (
     variables,
 )
 from ...probability.context import Definition
-from ..formulas.items import has, spelled, split
+from ..formulas.items import has, has_relation, spelled, split
 from ..terms.dots import whole_numbers
 from .game import SOMETIMES, Game
 from .phrases import Phrases
+from .plain_words import OF_A_BEST_ARM, is_plain
 
 _AN_ARM = r"(?:the|an?|any) (?:arm|action|expert|index|point|vector)"
 _WHICH = (
@@ -34,8 +35,13 @@ _IS_BEST = re.compile(
     r"(?:(?:that |which |(?:so as )?to )?(?P<verb>m(?:ax|in))imi[sz](?:es?|ing)(?: the)?"
     r"|(?:with|of) (?:the )?(?:larg|high|great|(?P<least>small|low|lea))e?st)"
     r"|§(?P<noun>\d+) (?:be|is|denotes?) (?:an?|the|any) (?P<er>m(?:ax|in))imi[sz]er of)"
-    rf"(?: (?!(?:of|in|after|from|over) )[a-z-]+){{0,3}} §(?P<score>\d+)(?: (?:over|among) §(?P<over>\d+))?"
-    r"(?:[.;]|,? (?:where|breaking ties|with ties|ties)|, and |,? *$)"
+    rf"(?P<measure>(?: [a-z-]+){{0,3}}) §(?P<score>\d+)(?: (?:over|among) §(?P<over>\d+))?"
+    r"(?:[.;]|,? (?:where(?= §\d+(?:[.,]| is))|breaking ties|with ties|ties)|, and |,? *$)"
+)
+_PLAIN_OPENING = re.compile(
+    r"(?:(?:(?:in|at) (?:each |every )?(?:round|time|step)(?: §\d+)?"
+    r"|given (?:an? \w+ )?§\d+|then|now|finally),? )?"
+    r"(?:(?:the |our )?(?!(?:in|of|from|after)\b)[\w-]+ ){0,2}"
 )
 
 
@@ -44,12 +50,16 @@ def optimum_in(said: Phrases, game: Game) -> tuple[int, Definition] | None:
     found = _IS_BEST.search(said.words)
     if not found or SOMETIMES.search(said.words):
         return None
-    if re.search(r"\b(among|active|remaining|other)\b", said.words.replace(found[0], "")):
+    opening = said.words[: found.start()].rpartition(", and ")[2]
+    if not is_plain(found["measure"], OF_A_BEST_ARM) or not _PLAIN_OPENING.fullmatch(opening):
         return None
     position = int(found["played"] or found["named"] or found["let"] or found["noun"])
     best, score = (said.subject(said.formulas[at]) for at in (position, int(found["score"])))
-    if not isinstance(best, Variable | Indexed) or score is None:
+    if not isinstance(best, Variable | Indexed) or score is None or has_relation(said.formulas[position]):
         return None
+    after = [] if found["over"] else said.formulas[int(found["score"]) + 1 :]
+    if any(has(one[:1], variables(best)) and has_relation(one) for one in after):
+        return None  # As in "where j ≠ 1".
     if isinstance(best, Variable) and best.name in variables(score):  # "Let j minimise f(j)."
         score = substitute(score, {best.name: (arm := Variable(f"{best.name}_prime"))})
     else:

@@ -15,12 +15,12 @@ from ...notation.tree import (
     number,
     walk,
 )
-from ...probability.context import Declaration, Definition, Distribution
+from ...probability.context import Content
 from ..formulas.items import Items, split
 from .sentences import FORMULA
 from .subjects import Read, subjects_of
 
-Said = Expr | Definition | Declaration | Distribution
+Said = Content
 
 MARK = r"§(\d+)"
 _SUB_GAUSSIAN = re.compile(

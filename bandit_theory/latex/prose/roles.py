@@ -16,13 +16,13 @@ _CUES = {
     Role.GOAL: r"(suffices|sufficient|enough|remains|left|want|wish|need|going|like|aim|goal is|order) to "
     r"(show|prove|bound|establish|verify|check|have|get|obtain|ensure)|(will|shall|'ll|now|first|next"
     r"|us|we then) "
-    r"(now |first |next )?(show|prove|establish)|we (claim|prove|show)|^to (show|prove|see|establish)"
-    r"|we (want|need)|(must|have to|should) (show|prove|check|verify)",
+    r"(now |first |next )?(show|prove|establish)|we (claim|prove(?! the \w* ?case $)|show)|^to (show|prove|see|establish)"
+    r"|goal is the \w+(?= *$)|we (want|need)|(must|have to|should) (show|prove|check|verify)",
     Role.MENTION: r"only (if|when)|if and only if|iff|equivalent(ly)?|whether|either|neither(?= *$| the)|or"
     r"|until|unless|solves?|solving(?! *$)|solutions?|means that|there (exists?|is an?|is some)|for some"
     r"|instead of|rather than|probability (that|of)|(following|three|two) (\w+ )?(events|conditions)"
     r"|constraints?|subject to|(events?|conditions?)( that| where)?(?=[ :,]*$)|at least one"
-    r"|one of the|would|cannot|(?<!both )(?<!all )cases(?=[ :]*$)|(argue|treat|handle) (the )?case"
+    r"|one of the|would|cannot|(?<!both )(?<!all )cases(?=[ :]*$)|argue (the )?case"
     r"|care of|except( for)?|(reduces|amounts|boils down) to(?= *$)"
     r"|(unlikely|chance|risk) that"
     r"|(may|might|can|could) (happen|be) that|possible that|(for|in) which (some|an?|no)",
@@ -36,7 +36,7 @@ _CUES = {
     r"|(rearranging|solving|inverting)(?= *$)|in (the )?case( where| that| of)?",
     Role.SUPPOSITION: r"suppose|assume[sd]?|assumption( that)?(?=[ :]*$)|^case|we require|loss of generality"
     r"|(^|(?<=we ))condition on(?= *$)|consider (first |now |next )?the case( where| that| of)?"
-    r"|we (start|begin) with( the (case|range))?(?= *$)",
+    r"|(treat|handle|prove) the (\w+ )?case(?= *$)|we (start|begin) with( the (case|range))?(?= *$)",
     Role.DEFINITION: r"defin(e|es|ed|ing)|denot(e|es|ed|ing)|introduc(e|ing)|notation|shorthand|write(?= *$)"
     r"|(writing|updates)(?= *$)|given by|call(ed)?",
     Role.CHOICE: r"choos(e|ing)|chosen|choices?|tak(e|ing)(?! care| into)"
@@ -87,7 +87,7 @@ _IS_COUNTED = re.compile(
 """What is counted need not hold."""
 _IS_SELECTED = re.compile(
     r"(?<!§ )\b((term|summand|round|arm|action|time|step|phase|one)s?|index|indices|those)( §)? "
-    r"(with|where|such that|(in|for|at) which) $"
+    r"(with( [a-z]+)?|where|such that|(in|for|at) which) $"
 )
 _AWAITS = re.compile(r"\b(define|let|set|put|write),? for ([a-z ]*§,? (and )?)+$")
 """As "define, for t ≥ 1," does its formula."""
