@@ -245,6 +245,7 @@ TRUE = [
 ]
 
 FALSE = [
+    ("Sum(y[t], (t, 0, n)) >= 0", "ForAll(y[t] == 1/t for t)", *WHOLE),
     ("x[n] <= x[0] + Sum(g[t], (t, 1, n))", DROPS.format(2), *WHOLE),
     ("x[n] <= x[1] + Sum(g[t], (t, 1, n))", DROPS.format(1), *WHOLE),
     ("x[n] <= x[0] + Sum(g[t], (t, 1, n))", DROPS.format("1 and t <= m"), *WHOLE),

@@ -184,6 +184,9 @@ def _explained(step: Expr, entries: Sequence[Entry], seen: Examination, found: _
     is_of_a_chance = (
         sum(any(isinstance(own, Probability) for own in walk(side)) for side in children(link)) == 1
     )
+    # With another sign, the event of one side may be sure, whatever the other side is about.
+    if about and has_chance(link) and fixes[0][0].slip == Slip.SIGN:
+        return replace(seen, is_news=True)
     if about and not leans and (is_of_a_chance or not any(theory.formulas(name) for name in about)):
         return replace(seen, is_news=True)
     if not leans and fixes[0][0].slip in (Slip.SIGN, Slip.DIRECTION) and _may_be_assumed(link, bare):

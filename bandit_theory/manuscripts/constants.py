@@ -86,6 +86,10 @@ def constants_among(
     }
     stated = {name for name, sort in declared.items() if sort == Sort.CONSTANT}
     sets = {name for node in nodes(*terms) if isinstance(node, Member) for name in variables(node.collection)}
+    counts = [
+        *counts,
+        *(name for size in sizes if size in definitions for name in variables(definitions[size].value)),
+    ]
     fixed = {*definitions, *counts, *(name for name in sets if not is_estimate(name))}
     last_arms = [(Variable(name),) for name in sizes]
     varying = [one for one in (*symbols.values(), *members(*terms)) if looks_random(one)]

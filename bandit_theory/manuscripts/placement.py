@@ -108,7 +108,9 @@ def role_of(scopes: Scopes, formula: Formula, role: Role, clause: Clause) -> Rol
         return role
     if role == Role.NONE and scopes.argument and _IS_SO.search(lead):
         return Role.CLAIM
-    is_a_calculation = len(formula.links) > 1 and not (formula.is_range or formula.names_something)
+    is_a_calculation = any(link.left[1:] for link in formula.links[1:]) and not (
+        formula.is_range or formula.names_something
+    )
     is_a_result = scopes.is_in(Kind.THEOREM) and _ACHIEVES.search(lead) and not formula.is_range
     if (
         role == Role.NONE

@@ -72,7 +72,8 @@ _ANOTHER_LAW = re.compile(
 )
 _IS_DRAWN = re.compile(r"random variable|gaussian|bernoulli|(disjoint|exclusive|nested) events")
 _NEXT_STATEMENT = re.compile(
-    r",? and (?:the|that|we|for|\w+'s)\b|, (?:and|with §|meaning|while|since|whence|which may)|[;:]| and §\d+ for"
+    r",? and (?:the|that|we|for|\w+'s)\b|, (?:and|with §|meaning|while|since|whence|which may)|[;:]"
+    r"| and §\d+ (?:for|and)"
 )
 _ANOTHER_MEAN = re.compile(r"\b(?:empirical|sample|estimated|posterior|prior|conditional|\w+est) mean")
 _STATEMENTS = re.compile(r", (?:and|where|meaning|\w+'s)\b|(?<=\d) and (?=the |let |we )|[;:]")
@@ -119,8 +120,10 @@ class Rewards:
         ends, proxy = said.interval(words), said.proxy(words) or _gaussian_variance(said, words)
         is_in_the_unit = ends == (number(0), number(1))
         if not is_plain(words, OF_REWARDS) or not re.search("reward|arm|bandit|loss|noise", words):
-            return
-        if subject := _OF_THE_MEANS.search(words):
+            is_another = (ends and not is_in_the_unit) or proxy not in (None, self.proxy)
+            if is_another and re.search(r"\b(rewards|losses)\b", words):
+                self.proxy, self.are_bounded = None, False
+        elif subject := _OF_THE_MEANS.search(words):
             self.have_bounded_means |= is_in_the_unit and "gap" not in subject[0]
         elif proxy:
             self.proxy, self.are_bounded = proxy, False

@@ -34,5 +34,5 @@ cumulative total upper lower confidence bound ucb average number count"""
 def is_plain(words: str, vocabulary: str) -> bool:
     """A plural counts as its singular. What stands in brackets is an aside."""
     known = set(vocabulary.split())
-    used = re.findall(r"[a-z]+(?:\.[a-z]\b)*", re.sub(r"\([^()]*\)", "", words))
+    used = re.findall(r"(?<!['’])\b[a-z]+(?:\.[a-z]\b)*", re.sub(r"\([^()]*\)", "", words))
     return all(word in known or word.removesuffix("s") in known for word in used)

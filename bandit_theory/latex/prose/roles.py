@@ -16,8 +16,9 @@ _CUES = {
     Role.GOAL: r"(suffices|sufficient|enough|remains|left|want|wish|need|going|like|aim|goal is|order) to "
     r"(show|prove|bound|establish|verify|check|have|get|obtain|ensure)|(will|shall|'ll|now|first|next"
     r"|us|we then) "
-    r"(now |first |next )?(show|prove|establish)|we (claim|prove(?! the \w* ?case $)|show)|^to (show|prove|see|establish)"
-    r"|goal is the \w+(?= *$)|we (want|need)|(must|have to|should) (show|prove|check|verify)",
+    r"(now |first |next )?(show|prove|establish)|we (claim|prove(?! the \w* ?case $)|show)"
+    r"|^to (show|prove|see|establish)|goal is the \w+(?= *$)|we (want|need)"
+    r"|(must|have to|should) (show|prove|check|verify)",
     Role.MENTION: r"only (if|when)|if and only if|iff|equivalent(ly)?|whether|either|neither(?= *$| the)|or"
     r"|until|unless|solves?|solving(?! *$)|solutions?|means that|there (exists?|is an?|is some)|for some"
     r"|instead of|rather than|probability (that|of)|(following|three|two) (\w+ )?(events|conditions)"
@@ -228,7 +229,11 @@ def _clause(words: str, formulas: list[Formula]) -> Clause:
             and _GIVES.search(lead)
         ):
             role = Role.CHOICE if not formula.is_display or len(formula.links) == 1 else role
-        if role in (Role.GLOSS, Role.QUANTIFIER) and formula.is_range and _COUNTS_THE_GAME.match(tail):
+        if (
+            role in (Role.GLOSS, Role.QUANTIFIER, Role.CLAIM)
+            and formula.is_range
+            and _COUNTS_THE_GAME.match(tail)
+        ):
             role = Role.HYPOTHESIS
         so_far = FORMULA.join(cued.split(FORMULA)[: len(roles) + 1])
         if (

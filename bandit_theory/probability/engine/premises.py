@@ -317,7 +317,13 @@ def _where_defined(claim: Expr) -> Expr:
         scopes.append(claim)
         claim = claim.body
     loose = {scope.variable for scope in scopes} - set(variables(*members(claim)))
-    needs = [need for need in requirements(claim) if loose & set(variables(need))] if loose else []
+    # So y[t] == 1/t says nothing of y[0].
+    indices = {scope.variable for scope in scopes}
+    needs = [
+        need
+        for need in (requirements(claim) if scopes else ())
+        if set(variables(need)) & (loose if any(members(need)) else indices)
+    ]
     for scope in reversed(scopes):
         claim, needs = replace(scope, body=claim, conditions=(*scope.conditions, *needs)), []
     return claim
