@@ -19,11 +19,12 @@ from ..probability.models.certificate import certify
 from ..probability.models.edits import Edit, Slip
 from ..probability.models.evidence import Neighbour
 from ..probability.models.search import ModelSearch
+from ..probability.models.symbols import names_in
 from ..probability.models.theory import Theory
 from ..probability.outcome import Effort
 from ..probability.vectors.prover import prove
 from .countermodels import first_certified
-from .relevance import circles, has_chance
+from .relevance import circles, has_chance, ties
 
 _OF_EACH_KIND, _MOST_EDITS = 2, 6
 _WORK = 100_000
@@ -34,7 +35,9 @@ def sharp_neighbour(step: Relation, entries: Sequence[Entry], edits: Sequence[Ed
     """It is sharp if a model breaks the bound halfway to it, and the proof reaches no further."""
     for fix in _likeliest(step, edits):
         proof = prove(fix.result, Context(tuple(entries)), Effort.SECOND)
-        if not proof.steps or all(entry.origin.kind == Trust.CONVENTION for entry in proof.used):
+        # A bound such as P(A) ≤ 1 is sharp too, but says nothing of what is bounded.
+        stated = (entry for entry in proof.used if entry.origin.kind != Trust.CONVENTION)
+        if not any(ties(entry, names_in(step.left)) for entry in stated):
             continue
         sorts = [entry for entry in entries if isinstance(entry.content, Declaration)]
         met = list(dict.fromkeys([*proof.used, *circles(step, entries)[0], *sorts]))

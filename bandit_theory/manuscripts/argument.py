@@ -16,8 +16,9 @@ from ..latex.pieces import Begin, Break, Declared, Display, Doubted, End, Headin
 from ..latex.prose.clause import LOCAL, SETS_UP, Clause, Role
 from ..latex.prose.commitment import commits_to
 from ..latex.prose.formula import Formula
-from ..latex.prose.roles import adds_to, clauses_in, ends_a_case, goes_on, opens_a_step, supposes_afresh
+from ..latex.prose.roles import clauses_in
 from ..latex.prose.sentences import Sentence, sentences_of
+from ..latex.prose.transitions import adds_to, ends_a_case, goes_on, opens_a_step, supposes_afresh
 from ..latex.source.tokens import Token
 from ..latex.steps import labels_of
 from ..latex.terms.lexicon import Lexicon

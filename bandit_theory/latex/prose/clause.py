@@ -211,7 +211,7 @@ class Clause:
 
     def gives_a_first_value(self, formula: Formula) -> bool:
         """As "starts with S = [K]" does, of a name that has no index and will change."""
-        return bool(re.search(r"\b(start|initial|begin)", self.lead(formula))) and has(
+        return bool(re.search(r"\b((start|begin)\w* (with|from|by|at)|initial)", self.lead(formula))) and has(
             formula.items[1:2], ("=",)
         )
 

@@ -222,7 +222,9 @@ class Descriptions:
                 self._rewards.game.note_count(self._said, subject, own)
             yield from _count(subject)
             return
-        if re.match(r" *(be|is|denotes?) the number of (?!.*\b(per|minus|divided|times|over)\b)", own):
+        if re.match(
+            r" *((be|is|denotes?) the number of|counts? the) (?!.*\b(per|minus|divided|times|over)\b)", own
+        ):
             yield from (Member(subject, INTEGERS), Relation(number(0), "<=", subject))
         if re.search(r"\b(integers?|natural numbers?)\b", head):
             yield Member(subject, INTEGERS)

@@ -11,6 +11,7 @@ from ..formulas.items import descend, has, spelled
 from .clause import EXISTS, LOCAL, SETS_UP, Clause, Role
 from .formula import Formula, defines
 from .sentences import FORMULA, Sentence
+from .transitions import GOES_ON
 
 _CUES = {
     Role.GOAL: r"(suffices|sufficient|enough|remains|left|want|wish|need|going|like|aim|goal is|order) to "
@@ -121,42 +122,6 @@ _AT_A_TIME = re.compile(r"\b(at|to|from|until|after|before)( (time|round|step|st
 _CHANCE = re.compile(
     r"(with prob(ability|\.)|w\.p\.)( of)?( at least| (greater|larger|higher|more) than)? *$"
 )
-_ALTERNATIVE = re.compile(
-    r"^\(?(otherwise|else|(in|for) general|conversely|on the other hand|case"
-    r"|in the (other|second|last|remaining|opposite) case"
-    r"|(now|next|finally|instead|second(ly)?),? (we |let us )?(suppose|assume|consider|if|when|turn)"
-    r"|(suppose|assume|if|consider) (now|next|instead)|for the (other|second|remaining)|.{0,30}\b(both"
-    r"|either|all|any|two) cases?"
-    r"|[^§]*\b((other|remaining|general|large|larger|second|opposite|complementary) "
-    r"(case|value|range|regime)s?"
-    r"|(settles|concludes|finishes|proves) (this|that|the \w+) case|(outside|beyond) (this|that)"
-    r"|inducti\w+ step|(drop|remov|lift)\w* th\w+ (assumption|restriction)|the case of (large|small))\b)"
-)
-_GOES_ON = re.compile(r"^(then|hence|thus|therefore|so|in (this|that) case|it follows|this|consequently)\b")
-
-
-def ends_a_case(sentence: Sentence) -> bool:
-    return _ALTERNATIVE.match(sentence.skeleton) is not None
-
-
-def opens_a_step(sentence: Sentence) -> bool:
-    return re.match(r"(step|part|stage) (\d|[ivx]+\b|§)[^§]{0,3}[:.(]", sentence.skeleton) is not None
-
-
-def supposes_afresh(sentence: Sentence) -> bool:
-    return (
-        re.match(r"(suppose|assume)\b(?! (also|further|moreover|in addition))", sentence.skeleton) is not None
-    )
-
-
-def goes_on(sentence: Sentence) -> bool:
-    """Whether it draws a consequence from the sentence before it, and so under the same conditions."""
-    return _GOES_ON.match(sentence.skeleton) is not None
-
-
-def adds_to(sentence: Sentence) -> bool:
-    """Whether it may or may not be meant under the conditions of the sentence before it."""
-    return re.match(r"(also|moreover|further(more)?|in addition|besides)\b", sentence.skeleton) is not None
 
 
 def clauses_in(sentence: Sentence) -> Iterator[Clause]:
@@ -302,7 +267,7 @@ def _is_drawn(gloss: Formula, lead: str, words: str) -> bool:
         return False
     is_calculation = len(gloss.links) > 1 and gloss.links[0].sign.text == "="
     concludes = (
-        _GOES_ON.match(words) and re.search(r"\bwith $", lead) and not re.search(r"\b(for|if)\b", words)
+        GOES_ON.match(words) and re.search(r"\bwith $", lead) and not re.search(r"\b(for|if)\b", words)
     )
     return is_calculation or bool(concludes and not gloss.places_something)
 
