@@ -12,12 +12,15 @@ from ..notation.ranges import BEST_POINT
 from ..notation.tree import (
     INTEGERS,
     Aggregate,
+    Call,
     Expr,
     Indexed,
     Member,
+    Number,
     Over,
     Relation,
     Variable,
+    children,
     number,
     substitute,
     variables,
@@ -26,7 +29,7 @@ from ..probability.context import Content, Declaration, Definition, Unusable
 from .constants import is_parameter
 from .conventions import GAP, positives
 from .facts import Ledger, Nature, ScopedFact
-from .premises import IN_WORDS, is_generic, is_mention
+from .premises import IN_WORDS, as_equation, is_generic, is_mention
 from .symbols import (
     Symbol,
     conjunction,
@@ -230,6 +233,14 @@ def _written_out(fact: ScopedFact, time: int, ledger: Ledger) -> tuple[Content, 
     return content, tuple(extras)
 
 
+def _is_of_an_update(fact: ScopedFact) -> bool:
+    """As w_i(1) = 1 and w_i(t + 1) = ... are. They hold for every i in its range."""
+    equation = (
+        as_equation(fact.content) if fact.nature == Nature.HYPOTHESIS and not fact.is_particular else None
+    )
+    return equation is not None and any(isinstance(one, Number | Call) for one in children(equation[0])[:2])
+
+
 def is_a_formula(symbol: Symbol, ledger: Ledger, time: int) -> bool:
     """Whether it is a parameter, or is defined by parameters alone."""
     definition = ledger.definition(symbol.name, time)
@@ -260,7 +271,7 @@ def _general_in(
     indices -= listed_letters(content) | with_entries(indices, content)
     if fact.nature != Nature.CLAIM:
         names = set() if fact.is_particular else indices - in_hand - {fact.subject}
-        names |= indices if fact.origin.kind == Trust.DIRECTIVE else set()
+        names |= indices if fact.origin.kind == Trust.DIRECTIVE or _is_of_an_update(fact) else set()
     else:
         names = indices | {
             one.subject for one in (*lapsed, *assumed) if one in lapsed or one.nature == Nature.QUANTIFIER

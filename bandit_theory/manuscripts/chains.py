@@ -39,6 +39,7 @@ from ..notation.tree import (
 )
 from ..probability.context import Content, Unusable
 from ..runtime.errors import InputError
+from .conditions import unread_ground
 from .derivatives import with_derivatives
 from .facts import Nature, ScopedFact, TextSpan
 from .hypotheses import read_prose, unusable
@@ -239,7 +240,9 @@ class Chains:
         if readings and is_first and around.clause.claims and not formula.is_marked:
             step.chance = chance_of(step, formula, around.clause, around.conditions, self._setups.names)
         if readings and not (formula.is_marked or link.continues):
-            step.hedge = step.hedge or _unread_ground(readings[0].term, around.clause)
+            step.hedge = step.hedge or unread_ground(
+                readings[0].term, around.clause, self._ledger.cases(step.time)
+            )
         is_absurd = readings and all(isinstance(side, Number) for side in sides(readings[0].term))
         if is_absurd and self._ledger.cases(step.time) and not formula.is_marked:
             step.hedge = step.hedge or "suppose"  # The end of a proof by contradiction.
@@ -367,14 +370,6 @@ class Chains:
                 mirrored = replace(tail, event=Relation(call("neg", deviation), sign, level))
                 return [self._derived(Relation(mirrored, "<=", bound), facts[-1:])]
         return []
-
-
-def _unread_ground(claim: Expr, clause: Clause) -> str:
-    """Words for what only the setting can give: that an event never happens, or a fact of one case."""
-    match claim:
-        case Relation(Probability(), "==", Number(value)) if value in (0, 1):
-            return f"probability {value}"
-    return " ".join(clause.words.split()[:3]) if clause.restricts_in_words and not has_chance(claim) else ""
 
 
 def _is_rounded(link: WrittenStep, readings: Sequence[Reading]) -> bool:

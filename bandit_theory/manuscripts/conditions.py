@@ -17,8 +17,11 @@ from ..notation.tree import (
     Aggregate,
     Compound,
     Connective,
+    Expr,
     Indexed,
     Member,
+    Number,
+    Probability,
     Relation,
     Variable,
     number,
@@ -216,3 +219,15 @@ def is_of_outcomes(said: Hypotheses) -> bool:
     """Unlike "X > 0", "P(X > 0) < 1/2" holds of all outcomes or of none."""
     plain = [content for content in said.sure if not has_chance(*terms_of(content))]
     return any(looks_random(one) for content in plain for one in symbols_in(content).values())
+
+
+def unread_ground(claim: Expr, clause: Clause, cases: Sequence[ScopedFact]) -> str:
+    """Words for what only the setting can give: that an event never happens, or a fact of one case."""
+    match claim:
+        case Relation(Probability(), "==", Number(value)) if value in (0, 1):
+            return f"probability {value}"
+    is_unnamed = re.match("in th(is|at) case", clause.words) and not any(one.is_pathwise for one in cases)
+    is_of_a_case = is_unnamed or any(one.content == IN_WORDS and one.is_sure for one in cases)
+    is_of_outcomes = any(map(looks_random, symbols_in(claim).values()))
+    is_unread = clause.restricts_in_words or (is_of_a_case and is_of_outcomes)
+    return " ".join(clause.words.split()[:3]) if is_unread and not has_chance(claim) else ""

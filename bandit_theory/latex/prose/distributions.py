@@ -73,7 +73,7 @@ _ANOTHER_LAW = re.compile(
 _IS_DRAWN = re.compile(r"random variable|gaussian|bernoulli|(disjoint|exclusive|nested) events")
 _NEXT_STATEMENT = re.compile(
     r",? and (?:the|that|we|for|\w+'s)\b|, (?:and|with §|meaning|while|since|whence|which may)|[;:]"
-    r"| and §\d+ (?:for|and)"
+    r"|, (?:\w+'s|we|it) | and §\d+ (?:for|and)"
 )
 _ANOTHER_MEAN = re.compile(r"\b(?:empirical|sample|estimated|posterior|prior|conditional|\w+est) mean")
 _STATEMENTS = re.compile(r", (?:and|where|meaning|\w+'s)\b|(?<=\d) and (?=the |let |we )|[;:]")
