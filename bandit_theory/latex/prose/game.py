@@ -15,8 +15,8 @@ from ..formulas.items import spelled, split
 from .phrases import MARK, Phrases
 
 _ARMS = re.compile(
-    rf"(?<!\bof ){MARK}(?:-armed| (?:(?!of|and|for|to |over|on |from|among|other|best|active|sub)[a-z-]+ )?"
-    r"(?:arms|experts|actions)\b)"
+    rf"(?<!\bof ){MARK}(?:-armed| (?:(?!of|and|for|to |over|on |from|among|all|the|both|other|best|active"
+    r"|sub)[a-z-]+ )?(?:arms|experts|actions)\b)"
 )
 _ROUNDS = re.compile(rf"{MARK} rounds\b|horizon (?:is |of )?{MARK}")
 _SOME_ROUNDS = re.compile(r"\b(first|last|next|every|further|another|remaining|explor\w*( for)?|lasts) $")
