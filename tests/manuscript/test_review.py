@@ -235,3 +235,16 @@ def test_a_sum_over_the_rounds_with_no_limits_does_not_run_over_the_arms(write, 
     text = rf"Let $0 \le \ell_t \le 1$ for all $t$. Then \[ \sum_t \ell_t \le {count}. \]"
     (step,) = review(write(rf"\begin{{proof}} {text} \end{{proof}}"), jobs=1)
     assert step.verdict == verdict
+
+
+@pytest.mark.parametrize(("factor", "expected"), [("\\frac{n}{2}", "proved"), ("n", "flagged")])
+def test_flags_a_bound_one_slip_from_the_sharp_one(write, factor, expected):
+    text = rf"""Let $\Delta > 0$, let $X \ge 0$ be a random variable, and let $A = \{{X \le n/2\}}$. Then
+        \[ \Delta\,\mathbb{{E}}[X] \ge {factor}\Delta\,\mathbb{{P}}(A^c). \]"""
+    assert standings(review(write(text), jobs=1)) == expected
+
+
+def test_a_count_of_pulls_is_at_most_the_horizon(write):
+    text = r"""There are $K$ arms. Under $\nu$ all arms are alike. Fix a forecaster, and denote by $N_i$ the
+        number of times it pulls arm $i$ in $n$ rounds. Then \[ N_i^2 \le n N_i. \]"""
+    assert standings(review(write(text), jobs=1)) == "proved"

@@ -36,7 +36,7 @@ _COUNT = re.compile(
     r"[ ,]*(?:(?:be|is|denotes?|counts?|for|as) )?(?:the|its) (?:total )?(?:number of (?:its )?)?"
     rf"(?:(?:pulls|plays|draws|selections|samples)(?: (?:of|from) {_ARM})?"
     rf"|times (?:that )?(?:{_ARM} (?:is|was|has been) (?:{_PULLED})"
-    rf"|(?:we|the [a-z]+) (?:ha(?:s|ve) )?(?:{_PULLED}|(?:pull|play|select)s?) {_ARM}))"
+    rf"|(?:we|it|the [a-z]+) (?:ha(?:s|ve) )?(?:{_PULLED}|(?:pull|play|select)s?) {_ARM}))"
     r"(?: (?:(?P<before>before|prior to|at the (?:start|beginning) of)|(?P<unclear>until|at)"
     r"|up to(?: and including)?|by|through|after|(?:by|at|up to) the end of"
     r"|(?:in|during|over)(?: the first)?)"
