@@ -12,7 +12,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from ..findings.finding import Trust
-from ..notation.tree import Expr, Relation, call, number
+from ..notation.tree import Expr, Member, Relation, call, number
 from ..probability.context import Context, Declaration, Entry
 from ..probability.models.assignment import Latitude
 from ..probability.models.certificate import certify
@@ -39,7 +39,7 @@ def sharp_neighbour(step: Relation, entries: Sequence[Entry], edits: Sequence[Ed
         stated = (entry for entry in proof.used if entry.origin.kind != Trust.CONVENTION)
         if not any(ties(entry, names_in(step.left)) for entry in stated):
             continue
-        sorts = [entry for entry in entries if isinstance(entry.content, Declaration)]
+        sorts = [entry for entry in entries if isinstance(entry.content, Declaration | Member)]
         met = list(dict.fromkeys([*proof.used, *circles(step, entries)[0], *sorts]))
         halfway = _between(step, fix, _HALFWAY)
         theory = Theory(halfway, met, is_lenient=True)

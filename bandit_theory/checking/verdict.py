@@ -127,7 +127,7 @@ class Judge(Inquiry):
     def _sharp_neighbour(self, seen: Examination) -> Neighbour | None:
         step = self.step
         is_a_bound = isinstance(step, Relation) and step.operator in ("<", "<=", ">", ">=")
-        is_excused = seen.missing or seen.is_news or unread_text(step, (), self.entries)
+        is_excused = seen.missing or unread_text(step, (), self.entries)
         if not (is_a_bound and seen.passing) or is_excused or self.seconds_left < _SECONDS_FOR_DEPTH:
             return None
         assert isinstance(step, Relation)

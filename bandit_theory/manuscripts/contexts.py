@@ -16,6 +16,7 @@ from ..notation.tree import (
     Probability,
     Relation,
     Variable,
+    opposite,
     variables,
 )
 from ..probability.context import Content, Definition, Unusable
@@ -151,7 +152,7 @@ class Contexts:
                 old = known.get(content)
                 if old is None or (one.is_sure, not one.steps) > (old.is_sure, not old.steps):
                     known[content] = one
-        known = at_the_points(known, seen)
+        known = at_the_points(_without_other_cases(known), seen)
         defined = {name for name in symbols if ledger.was_defined(name)}
         stated = [one for one in known if _may_define(one)]
         rules = facts_of(step.game, [*seen, *filter(is_statement, stated)], defined)
@@ -345,3 +346,9 @@ def _bears_on(claim: ScopedFact, symbols: dict[str, Symbol]) -> bool:
     own = [name for name in claim.symbols if name not in indices]
     shared = [claim.symbols[name] for name in own if name in symbols]
     return bool(shared) and (len(shared) == len(own) or not all(map(is_parameter, shared)))
+
+
+def _without_other_cases(known: dict[Content, Known]) -> dict[Content, Known]:
+    """A theorem's "if x ≤ 1" and "if x > 1" are both in doubt in its proof, and no model meets the two."""
+    denied = {opposite(content) for content in known if isinstance(content, Relation)}
+    return {content: one for content, one in known.items() if one.is_sure or content not in denied}

@@ -94,6 +94,10 @@ class Naming:
                 source, span=self._scopes.paragraph, is_pathwise=True, is_particular=is_particular
             )
             return [enter(self._ledger, Relation(symbol, "==", value), local)]
+        is_at_a_point = not set(variables(symbol)) <= {*INDICES, *"mnr", "ell"}
+        if is_fixed and is_at_a_point and is_definable(self._ledger, symbol, value):
+            # "Since g(b) = 0" is about one b, although the words that picked it out were not read.
+            return [enter(self._ledger, Relation(symbol, "==", value), replace(source, is_particular=True))]
         indices = [Variable(name) for name in index_letters(symbol)]
         in_hand = self._ledger.assumed(indices, self._ledger.now)
         since = self._scopes.section.start

@@ -239,12 +239,25 @@ def test_a_sum_over_the_rounds_with_no_limits_does_not_run_over_the_arms(write, 
 
 @pytest.mark.parametrize(("factor", "expected"), [("\\frac{n}{2}", "proved"), ("n", "flagged")])
 def test_flags_a_bound_one_slip_from_the_sharp_one(write, factor, expected):
-    text = rf"""Let $\Delta > 0$, let $X \ge 0$ be a random variable, and let $A = \{{X \le n/2\}}$. Then
-        \[ \Delta\,\mathbb{{E}}[X] \ge {factor}\Delta\,\mathbb{{P}}(A^c). \]"""
+    text = rf"""Let $\Delta > 0$, and let $A = \{{T_1 \le n/2\}}$. Then
+        \[ \Delta\,\mathbb{{E}}[T_1] \ge {factor}\Delta\,\mathbb{{P}}(A^c). \]"""
     assert standings(review(write(text), jobs=1)) == expected
+
+
+def test_is_silent_where_the_only_sharp_bound_is_that_of_any_probability(write):
+    text = r"Let $A = \{X > x\}$. By the choice of $x$, \[ \mathbb{P}(A) \le \frac{1}{2}. \]"
+    assert standings(review(write(text), jobs=1)) == "open"
 
 
 def test_a_count_of_pulls_is_at_most_the_horizon(write):
     text = r"""There are $K$ arms. Under $\nu$ all arms are alike. Fix a forecaster, and denote by $N_i$ the
         number of times it pulls arm $i$ in $n$ rounds. Then \[ N_i^2 \le n N_i. \]"""
     assert standings(review(write(text), jobs=1)) == "proved"
+
+
+def test_the_cases_of_a_theorem_do_not_contradict_each_other_in_its_proof(write):
+    text = r"""\begin{theorem} Let $x = n\Delta^2$. If $x \le 1$, then $R \le \sqrt{n}$.
+        If $x > 1$, then $R \le 1/\Delta$. \end{theorem}
+        \begin{proof} We have $\Delta = \sqrt{x/n}$. If $x \le 1$, then $\sqrt{nx} \le \sqrt{n}$.
+        \end{proof}"""
+    assert standings(review(write(text), jobs=1)) == "open open proved proved"
