@@ -34,7 +34,7 @@ from ..probability.models.signature import bounds_of, nodes_of
 from ..probability.models.symbols import is_calculation_term, names_in
 from ..probability.models.theory import Theory
 from ..proving.prover import ScalarProver
-from .relevance import linked
+from .relevance import bites, linked
 
 _LONG_SUMS = ((2, 3), (4, 5, 6), (1, 2), (8, 12), (3, 4), (24,), (2, 3), (60,))
 _MOST_CANDIDATES = 12
@@ -97,16 +97,6 @@ def plainer(
     return other if other and len(other.doubts) <= len(found.doubts) else found
 
 
-def _bites(link: Expr) -> Expr | None:
-    """A bound on a probability tests nothing where it lies outside (0, 1)."""
-    match link:
-        case Relation(Probability(), "<=" | "<", cap) | Relation(cap, ">=" | ">", Probability()):
-            return None if isinstance(cap, Probability) else Relation(cap, "<", number(1))
-        case Relation(Probability(), ">=" | ">", floor) | Relation(floor, "<=" | "<", Probability()):
-            return Relation(floor, ">", number(0))
-    return None
-
-
 def could_fail(search: ModelSearch, step: Expr) -> bool:
     """Whether, over enough models, each premise was met and each side with a symbol in it took two values."""
     if len(search.models) < _FEWEST_MODELS or _is_endless(step) or search.theory.is_narrow:
@@ -126,7 +116,7 @@ def could_fail(search: ModelSearch, step: Expr) -> bool:
     met = 0
 
     def observe() -> bool:
-        if not all(model.holds(premise, {}) for premise in (*premises, *filter(None, map(_bites, links)))):
+        if not all(model.holds(premise, {}) for premise in (*premises, *filter(None, map(bites, links)))):
             return False
         for place, values in seen.items():
             values.add(model.value(sides[place], {}))

@@ -18,7 +18,7 @@ from ..probability.models.evaluator import Evaluator, Faces, OutOfWork, Scope, V
 from ..probability.models.evidence import Counterexample
 from ..probability.models.search import ModelSearch
 from ..probability.models.symbols import names_in, terms_of
-from .relevance import is_equation, with_link
+from .relevance import bites, is_equation, with_link
 
 _WORK_FOR_EDITS, _WORK_FOR_SEARCHES, _WORK_FOR_ONE = 50_000, 30_000, 8_000
 _WORK_FOR_A_POOL, _MOST_MODELS = 12_000, 16
@@ -154,7 +154,7 @@ class Mender:
         return [edit for _, edit in sorted(ranked, key=itemgetter(0))]
 
     def _flattens(self, edit: Edit, models: Sequence[Assignment]) -> bool:
-        """Whether it holds only as 0 = 0, or by making a side of an inequality 0, or else constant."""
+        """Whether it holds only as 0 = 0, or by making a side 0 or constant, or a bound on a chance idle."""
 
         def values_of(side: Expr) -> set[float]:
             values: set[float] = set()
@@ -169,6 +169,8 @@ class Mender:
         with suppress(OutOfWork):
             if is_equation(edit.result):
                 return all(names_in(new) and values_of(new) == {0} for _, new in pairs)
+            if (bite := bites(edit.result)) and all(self.model.breaks(values, bite) for values in models):
+                return True
             changed = [pair for pair in pairs if pair[0] != pair[1] and isinstance(edit.result, Relation)]
             values = ((values_of(old), values_of(new)) for old, new in changed)
             return any(len(old) > 1 >= len(new) or (new == {0} and old != {0}) for old, new in values)

@@ -25,6 +25,7 @@ from ..notation.tree import (
     Relation,
     Variable,
     children,
+    number,
     substitute,
     variables,
     walk,
@@ -289,3 +290,13 @@ def is_news(link: Expr, entries: Iterable[Entry]) -> bool:
     """Whether it only says something new of an unknown, as R_T ≤ 8√T does where nothing else bounds R_T."""
     entries = list(entries)
     return any(not any(ties(entry, {name}) for entry in entries) for name in one_sided(link))
+
+
+def bites(link: Expr) -> Expr | None:
+    """A bound on a probability tests nothing where it lies outside (0, 1)."""
+    match link:
+        case Relation(Probability(), "<=" | "<", cap) | Relation(cap, ">=" | ">", Probability()):
+            return None if isinstance(cap, Probability) else Relation(cap, "<", number(1))
+        case Relation(Probability(), ">=" | ">", floor) | Relation(floor, "<=" | "<", Probability()):
+            return Relation(floor, ">", number(0))
+    return None

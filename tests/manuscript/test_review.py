@@ -261,3 +261,12 @@ def test_the_cases_of_a_theorem_do_not_contradict_each_other_in_its_proof(write)
         \begin{proof} We have $\Delta = \sqrt{x/n}$. If $x \le 1$, then $\sqrt{nx} \le \sqrt{n}$.
         \end{proof}"""
     assert standings(review(write(text), jobs=1)) == "open open proved proved"
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    [("A rule is said to be private if for any $S$ we have that", ""), ("For any $S$ we have that", "open")],
+)
+def test_neither_a_definition_nor_an_idle_fix_makes_a_flag(write, words, expected):
+    text = rf"{words} $\Pr[A(D) \in S] \le e^\epsilon \Pr[A(D') \in S] + \delta$. Also \[ 1 < 2. \]"
+    assert standings(review(write(text), jobs=1)).split() == [*expected.split(), "proved"]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 
 from ..formulas.items import descend, has, spelled
@@ -114,6 +115,8 @@ _CLAUSE = re.compile(
     r"|(?P<apart>(?<=§),? ?(and )?(?=let § (be|denote) the (\w+ )?event\b)|(?<=§), (and|while) (?=on § )"
     r"|(?<=§),? ?(?=(which|and this) [a-z ]*\b(also|trivial\w*|as well|too|even)\b))"
 )
+_COINS_A_TERM = re.compile(r"\b((is|are) (said to|called)|we (say|call))\b.* if ")
+"""What follows its "if" is what the term means, and is not claimed."""
 _CASE_HEADING = re.compile(r"case\b.*?[§)]:(?=.*§)")
 _UNDER = re.compile(r"(^|, |that )(under|condition(ed|ally) on) $")
 _AN_EVENT = re.compile(r"(\\mathcal\{[A-EG]\}|[EG]|\\xi)([_^][^ ]+)?")
@@ -147,7 +150,11 @@ def clauses_in(sentence: Sentence) -> Iterator[Clause]:
             cuts.append(boundary.end())
     for start, end in pairwise([*cuts, len(text)]):
         words = text[start:end].strip()
-        yield _clause(words, [next(formulas) for _ in range(words.count(FORMULA))])
+        clause = _clause(words, [next(formulas) for _ in range(words.count(FORMULA))])
+        if _COINS_A_TERM.search(text[:end]) and " if " in words:
+            roles = tuple((one, Role.MENTION if role == Role.CLAIM else role) for one, role in clause.roles)
+            clause = replace(clause, roles=roles)
+        yield clause
 
 
 def _clause(words: str, formulas: list[Formula]) -> Clause:
