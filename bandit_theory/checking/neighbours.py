@@ -1,4 +1,4 @@
-"""Looks for a bound that is one slip from the step's, that the facts prove, and that they cannot improve.
+"""Looks for a bound that is one factor from the step's, that the facts prove, and that they cannot improve.
 
 Some looser bound can nearly always be proved. One that is sharp shows what the author's argument gives.
 These functions run in the worker.
@@ -6,8 +6,7 @@ These functions run in the worker.
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 
@@ -26,7 +25,7 @@ from ..probability.vectors.prover import prove
 from .countermodels import first_certified
 from .relevance import circles, has_chance, ties
 
-_OF_EACH_KIND, _MOST_EDITS = 2, 6
+_MOST_EDITS = 4
 _WORK = 100_000
 _HALFWAY, _NEARLY = Fraction(1, 2), Fraction(7, 8)
 
@@ -55,15 +54,16 @@ def sharp_neighbour(step: Relation, entries: Sequence[Entry], edits: Sequence[Ed
     return None
 
 
-def _likeliest(step: Relation, edits: Sequence[Edit]) -> Iterator[Edit]:
-    tried: Counter[Slip] = Counter()
-    for edit in sorted(edits, key=lambda edit: edit.size):
-        is_of_the_bound = isinstance(edit.result, Relation) and edit.result == replace(
-            step, right=edit.result.right
-        )
-        if is_of_the_bound and tried[edit.slip] < _OF_EACH_KIND and tried.total() < _MOST_EDITS:
-            tried[edit.slip] += 1
-            yield edit
+def _likeliest(step: Relation, edits: Sequence[Edit]) -> list[Edit]:
+    """Not all: some other sign or exponent often gives a bound that is sharp and beside the point."""
+    of_the_bound = (
+        edit
+        for edit in edits
+        if edit.slip in (Slip.CONSTANT, Slip.FACTOR)
+        and isinstance(edit.result, Relation)
+        and edit.result == replace(step, right=edit.result.right)
+    )
+    return sorted(of_the_bound, key=lambda edit: edit.size)[:_MOST_EDITS]
 
 
 def _between(step: Relation, fix: Edit, share: Fraction) -> Expr:
