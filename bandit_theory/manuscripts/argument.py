@@ -18,16 +18,17 @@ from ..latex.prose.commitment import commits_to
 from ..latex.prose.formula import Formula
 from ..latex.prose.roles import clauses_in
 from ..latex.prose.sentences import Sentence, sentences_of
-from ..latex.prose.transitions import adds_to, ends_a_case, goes_on, opens_a_step, supposes_afresh
+from ..latex.prose.transitions import adds_to, ends_a_case, goes_on, may_close, opens_a_step, supposes_afresh
 from ..latex.source.tokens import Token
 from ..latex.steps import labels_of
 from ..latex.terms.lexicon import Lexicon
-from ..probability.context import Definition
+from ..notation.tree import Relation
 from .chains import Chains, Circumstances
 from .directives import obey
 from .facts import Ledger, Nature, ScopedFact, TextSpan
+from .lapses import Lapses
 from .placement import locates_an_extreme, role_of
-from .premises import declares_an_event, equation_of
+from .premises import as_stated, declares_an_event
 from .scopes import Scopes
 from .selections import selection_in
 from .setups import Setups
@@ -55,6 +56,7 @@ class Argument:
         """How each is to be read, and its time."""
         self._setups = Setups(self.scopes)
         self._chains = Chains(self.scopes, self._setups, self.labelled)
+        self._lapses = Lapses(self.scopes, self._setups.names)
         self.steps = self._chains.steps
         self._setups.rewards.game.note_limits(lexicon.usage.limits)
         self._claimed: list[ScopedFact] = []
@@ -74,6 +76,8 @@ class Argument:
 
     def _structure(self, piece: Piece) -> None:
         scopes = self.scopes
+        if isinstance(piece, Break | Heading) or (isinstance(piece, Begin) and piece.kind != Kind.OTHER):
+            self._lapses.end_paragraph()
         match piece:
             case Declared():
                 self._directives[piece.start] = obey(piece, scopes, scopes.innermost.span)
@@ -87,9 +91,13 @@ class Argument:
                 scopes.heading(piece)
             case Begin():
                 scopes.begin(piece)
-            case End():
+            case End(_, name):
+                if name in ("itemize", "enumerate", "description"):
+                    self._lapses.next_part(is_last=True)
                 scopes.end()
-            case Break():
+            case Break(start):
+                if start.text in ("\\item", "\\paragraph"):
+                    self._lapses.next_part()
                 scopes.end_paragraph()
         self._conditions, self._claimed, self._recalled = [], [], ()
 
@@ -116,6 +124,8 @@ class Argument:
             scopes.end_step()
         if _THERE_MAY_BE_NONE.search(sentence.skeleton):
             self._setups.described.withdraw_the_selection()
+        clauses = list(clauses_in(sentence))
+        self._lapses.before(sentence, clauses)
         carried_on = TextSpan(scopes.section.span)
         is_sure = goes_on(sentence)
         under = [
@@ -123,10 +133,9 @@ class Argument:
             for fact in (self._conditions if not ends_a_case(sentence) else ())
         ]
         for fact in under:
-            fact.may_linger = adds_to(sentence)
+            fact.may_linger = adds_to(sentence) or (is_sure and not fact.is_sure)
         self._conditions = under if is_sure else []
         shown: Shown = {}
-        clauses = list(clauses_in(sentence))
         # A sentence that names events starts afresh, and no longer under "for s ≥ u".
         for fact in self._lingering if any(one.defines_an_event for one in clauses) else ():
             if fact.is_sure and fact.holds(self.ledger.now):
@@ -136,6 +145,14 @@ class Argument:
             shown |= self._clause(self._as_placed(clause), sentence)
             self._setups.names.note_the_good_event(clause.words, self.ledger.facts[count:])
         self.ledger.close(carried_on)
+        self._lapses.after(sentence, clauses)
+        # "If x > 1, the bound exceeds T. Hence ..." may as well go on with the other case.
+        is_dismissed = not (is_sure or any(one.claims or one.formulas(*SETS_UP) for one in clauses))
+        if is_dismissed or may_close(sentence):
+            self._conditions = [
+                replace(one, is_sure=False) if isinstance(one.content, Relation) else one
+                for one in self._conditions
+            ]
         if re.search("contradict|impossible|absurd", sentence.skeleton) and not re.search(
             "suppos|assum|by contra", sentence.skeleton
         ):
@@ -154,6 +171,8 @@ class Argument:
                 return Role.CLAIM
             if scopes.is_in(Kind.ASIDE, Kind.ALGORITHM) or locates_an_extreme(scopes, formula, clause):
                 return Role.MENTION
+            if role == Role.HYPOTHESIS and formula.links and "contradiction" in clause.words:
+                return Role.SUPPOSITION
             is_part_of_an_event = clause.defines_an_event and not formula.names_something
             if role == Role.CLAIM and (is_part_of_an_event or clause.judges(formula)):
                 return Role.MENTION
@@ -185,6 +204,8 @@ class Argument:
         for formula, _ in clause.roles:
             self._enter_display(formula, local)
         is_in_text = not scopes.is_in(Kind.ASIDE, Kind.ALGORITHM)
+        if is_in_text:
+            self._lapses.note_new_meanings(clause)
         if clause.names_an_event and is_in_text and setups.names.name_event(clause):
             return {}
         places, selected = selection_in(clause, scopes.innermost.lexicon, setups.rewards.game) or (
@@ -291,9 +312,7 @@ class Argument:
         """What was set up in passing holds while the argument goes on from it. Later it proves nothing."""
         is_argued_from = bool(clause.claims or clause.formulas(Role.HYPOTHESIS, Role.SUPPOSITION))
         for fact in self._in_passing:
-            said = fact.content
-            said = equation_of(said.symbol, said.value) if isinstance(said, Definition) else said
-            self.ledger.doubt(fact, said)
+            self.ledger.doubt(fact, as_stated(fact.content))
             self._conditions += [fact] if fact.is_sure and is_argued_from else []
         self._in_passing = []
 

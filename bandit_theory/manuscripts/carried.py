@@ -248,6 +248,12 @@ def is_a_formula(symbol: Symbol, ledger: Ledger, time: int) -> bool:
     return is_parameter(symbol) or bool(definition and all(is_a_formula(one, ledger, time) for one in parts))
 
 
+def _may_pick_an_index(case: ScopedFact) -> bool:
+    """As "assume the claim for round t" does, of which only the words are known."""
+    is_unread = case.content == Unusable() and re.search(r"§|\b(arm|round|claim)", case.origin.text)
+    return case.content == IN_WORDS or bool(is_unread)
+
+
 def _general_in(
     content: Expr,
     fact: ScopedFact,
@@ -276,7 +282,7 @@ def _general_in(
         names = indices | {
             one.subject for one in (*lapsed, *assumed) if one in lapsed or one.nature == Nature.QUANTIFIER
         }
-        if not has_chance(content) and any(one.content == IN_WORDS for one in assumed):
+        if not has_chance(content) and any(map(_may_pick_an_index, assumed)):
             names -= indices
         if any(step.is_reason for step in fact.steps):
             names |= {

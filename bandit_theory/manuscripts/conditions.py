@@ -43,6 +43,7 @@ from .symbols import (
 )
 
 _HAPPENS = re.compile(r"\b(holds?|occurs?|happens?|fails?|(is|are) (true|satisfied))\b")
+_SETS_A_SCALE = re.compile(r"\b(unit \w+|(be|is|are|equals?|to|at most|at least) (one|zero|two)(?=[.,;]))")
 
 
 class Conditions:
@@ -222,10 +223,13 @@ def is_of_outcomes(said: Hypotheses) -> bool:
 
 
 def unread_ground(claim: Expr, clause: Clause, cases: Sequence[ScopedFact]) -> str:
-    """Words for what only the setting can give: that an event never happens, or a fact of one case."""
+    """Words for what only the setting can give: that an event never happens, a scale, or a fact of a case."""
     match claim:
         case Relation(Probability(), "==", Number(value)) if value in (0, 1):
             return f"probability {value}"
+    unread = (one.origin.text for one in cases if isinstance(one.content, Unusable))
+    if scale := next(filter(None, map(_SETS_A_SCALE.search, unread)), None):
+        return scale[0]
     is_unnamed = re.match("in th(is|at) case", clause.words) and not any(one.is_pathwise for one in cases)
     is_of_a_case = is_unnamed or any(one.content == IN_WORDS and one.is_sure for one in cases)
     is_of_outcomes = any(map(looks_random, symbols_in(claim).values()))

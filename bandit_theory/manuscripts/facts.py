@@ -12,6 +12,7 @@ from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from fractions import Fraction
 from functools import cached_property
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from ..findings.finding import Premise, Trust
@@ -153,10 +154,14 @@ class Ledger:
         """Another claim with the same time, so under the same conditions."""
         return self._indexed(replace(fact, content=content, steps=steps, hidden=[]))
 
-    def doubt(self, fact: ScopedFact, content: Content | None = None) -> None:
-        """From now on, the author may or may not mean it."""
-        self.hide(fact, fact.span)
-        self.repeat(replace(fact, content=content or fact.content), fact.span, is_sure=False)
+    def doubt(self, fact: ScopedFact, content: Content | None = None, span: TextSpan | None = None) -> None:
+        """From now on, or to the end of a shorter `span`, the author may or may not mean it."""
+        span = span if span and span.lies_in(fact.span) else fact.span
+        self.hide(fact, span)
+        may_linger = fact.may_linger or fact.nature == Nature.SUPPOSITION
+        self.repeat(
+            replace(fact, content=content or fact.content, may_linger=may_linger), span, is_sure=False
+        )
 
     def restate(self, definition: ScopedFact, equation: Expr) -> None:
         """From its start, so that nothing is ever written out by it."""
@@ -187,6 +192,10 @@ class Ledger:
 
     def claimed(self, symbols: Iterable[Symbol], time: int) -> list[ScopedFact]:
         return _in_force(self._claimed, symbols, time)
+
+    def since(self, time: int) -> list[ScopedFact]:
+        """All that was entered from then on, whether or not it still holds."""
+        return list(takewhile(lambda fact: fact.time >= time, reversed(self.facts)))[::-1]
 
     def definition(self, name: str, time: int) -> ScopedFact | None:
         return next((fact for fact in reversed(self._definitions.get(name, ())) if fact.holds(time)), None)

@@ -180,6 +180,11 @@ def equation_of(symbol: Expr, value: Expr) -> Expr:
     return Compound(Connective.IFF, (symbol, value)) if is_event(value) else Relation(symbol, "==", value)
 
 
+def as_stated(content: Content) -> Content:
+    """A definition as an equation, which nothing is written out by."""
+    return equation_of(content.symbol, content.value) if isinstance(content, Definition) else content
+
+
 def is_definable(ledger: Ledger, symbol: Expr, value: Expr) -> bool:
     if not isinstance(symbol, Variable | Indexed) or not letter_of(symbol):
         return isinstance(symbol, Variable | Indexed) and not variables(symbol)

@@ -16,7 +16,7 @@ from ..notation.names import is_estimate
 from ..notation.tree import Relation, Variable
 from ..probability.context import Unusable
 from .facts import Ledger, Nature, ScopedFact, TextSpan
-from .premises import is_mention
+from .premises import as_stated, is_mention
 from .steps import StatedResult
 from .symbols import index_letters, is_statement, members, terms_of
 
@@ -52,12 +52,20 @@ class Region:
         self.case = TextSpan(self.span)
 
 
+@dataclass
+class StatedAssumption:
+    names: set[str]
+    """Its number and its labels."""
+    facts: list[ScopedFact] = field(default_factory=list)
+
+
 class Scopes:
     def __init__(self, ledger: Ledger, lexicon: Lexicon) -> None:
         self.ledger = ledger
         self.passages: list[Passage] = []
         self.results: dict[str, StatedResult] = {}
         """By label, and by name, such as "lemma 3"."""
+        self.assumptions: list[StatedAssumption] = []
         self._last_of_kind: dict[str, str] = {}
         self.regions = [Region(TextSpan(), lexicon, level=-1)]
         self.paragraph = TextSpan()
@@ -168,6 +176,8 @@ class Scopes:
         region = self.argument
         if region and region.result and region.kind == Kind.THEOREM:
             self.results[name] = region.result
+        elif self.is_in(Kind.ASSUMPTION):
+            self.assumptions[-1].names.add(name)
 
     def heading(self, heading: Heading) -> None:
         while (level := self.innermost.level) is not None and level >= heading.level:
@@ -196,6 +206,8 @@ class Scopes:
             key = f"{begin.printed.lower()} {begin.number.lower() or len(self.passages) * '*'}"
             self.results.setdefault(key, region.result)
             self._last_of_kind[begin.printed.lower()] = key
+        elif begin.kind == Kind.ASSUMPTION:
+            self.assumptions.append(StatedAssumption({begin.number}))
         elif begin.kind == Kind.PROOF:
             named, last = self._named(begin.title), self._unproved
             if result := named or last:
@@ -230,6 +242,8 @@ class Scopes:
             self._stated.append((region.result, region.lexicon))
         elif region.kind == Kind.PROOF:
             self._unproved = None
+        elif region.kind == Kind.ASSUMPTION:
+            self.assumptions[-1].facts += self.ledger.since(region.start)
         self.ledger.close(region.span)
         if region.kind not in (Kind.OTHER, Kind.ASIDE):
             self.end_paragraph()
@@ -273,10 +287,15 @@ class Scopes:
         ]
         for fact in (one for one in ended if one.holds(now)):
             ledger.hide(fact, region.span)
+        for fact in _unmeant(result, lapsed, ledger, now):
+            ledger.doubt(fact, span=region.span)
         for fact in lapsed:
             if is_sure and fact.defines and (other := ledger.definition(fact.defines, now)):
                 ledger.hide(other, region.span)
-            ledger.repeat(fact, region.span, is_sure=is_sure)
+            if _is_for_a_later_claim(fact, result):
+                ledger.repeat(replace(fact, content=as_stated(fact.content)), region.span, is_sure=False)
+            else:
+                ledger.repeat(fact, region.span, is_sure=is_sure)
         has_parts = (
             sum(any(one.nature == Nature.SUPPOSITION for one in each) for each in result.conditions) > 1
         )
@@ -293,6 +312,32 @@ class Scopes:
             is_own = fact.time >= max(region.start, region.restated) and fact.origin.kind != Trust.DIRECTIVE
             if is_own and fact.is_sure and Variable(fact.subject) in names and not is_mention(fact.content):
                 self.ledger.doubt(fact)
+
+
+def _unmeant(
+    result: StatedResult, lapsed: Sequence[ScopedFact], ledger: Ledger, now: int
+) -> list[ScopedFact]:
+    """The hypotheses that the statement did without, and those that later text puts on its symbols."""
+    doubted = {fact.content for fact in lapsed if not fact.is_sure}
+    stated = {name for fact in (*lapsed, *result.claims) for name in fact.symbols}
+
+    def is_added(fact: ScopedFact) -> bool:
+        return fact.time > result.end and isinstance(fact.content, Relation) and fact.symbols.keys() <= stated
+
+    return [
+        fact
+        for fact in ledger.facts
+        if fact.is_sure and fact.nature != Nature.CLAIM and fact.origin.kind != Trust.DIRECTIVE
+        if fact.holds(now) and (is_added(fact) or (fact.content in doubted and not fact.holds(result.end)))
+    ]
+
+
+def _is_for_a_later_claim(fact: ScopedFact, result: StatedResult) -> bool:
+    """As "In particular, with η = 1/T" is. It narrows what an earlier claim of the theorem left free."""
+    before = [claim for claim in result.claims if claim.time < fact.time]
+    if not before or len(before) == len(result.claims):
+        return False
+    return any(fact.defines in claim.symbols for claim in before) or isinstance(fact.content, Relation)
 
 
 def _as_standing(case: ScopedFact) -> ScopedFact:

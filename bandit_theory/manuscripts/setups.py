@@ -72,10 +72,13 @@ class Setups:
         """It is said only of where the `guards` hold."""
         ledger, items = self._ledger, formula.items
         is_particular = clause.singles_out(formula) or clause.describes_one_singled_out(formula)
+        is_particular |= clause.restricts_in_words and role in (Role.GLOSS, Role.HYPOTHESIS)
         source = replace(source, is_particular=is_particular)
         if formula.names_something and clause.gives_a_first_value(formula):
             source = replace(source, is_sure=False)
-        is_in_hand = role == Role.HYPOTHESIS and self._scopes.argument is not None
+        is_in_hand = (
+            role == Role.HYPOTHESIS or (role == Role.CHOICE and is_particular)
+        ) and self._scopes.argument is not None
         gaps = (
             self.conditions.narrowed(formula, clause, source)
             if is_in_hand and clause.sort_of(formula) == "suboptimal"

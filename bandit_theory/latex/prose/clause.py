@@ -64,12 +64,25 @@ _NOT_AS_WRITTEN = re.compile(
 _OF_SOME_ARMS = re.compile(
     r"(\w+,? )?(an?|every|each|any|all|some) (?!fixed|single|such|sub-?optimal)"
     r"[a-z-]+ (arm|action|expert)s? [a-z]"
+    r"|([a-z ]+, )?(some|one|at least one|the [a-z -]+) (arm|action|expert|round) § (satisfies|has)"
 )
 _BEFALLS = re.compile(
     r"§ ((is|was|has been|gets|remains) (still |not |never )?(active|alive|eliminated|removed|pulled|played"
     r"|chosen|selected|kept|dropped|returned)|(has )?survive[sd])\b"
 )
 """What the algorithm does to an arm."""
+_CHANGES = re.compile(
+    r"\b(replac|doubl|halv|increas|decreas|increment|decrement|enlarg|shrink|rescal|redefin|updat|reset)"
+    r"(e|es|s|ing)? $|\bwe round $|\bthere (exists|is) an? (\w+ )?constant $"
+    r"|\b(remov|delet|eliminat|discard|drop|add|insert)\w* [^,]*\b(from|(arms?|actions?|it) (in)?to) $"
+)
+_IS_CHANGED = re.compile(
+    r" is (then |now )?(replaced|doubled|halved|increased|decreased|updated|reset|rounded)\b"
+)
+_DROPS = re.compile(
+    r"\b((drop|remov|lift|relax)\w*|without) the \w+ (that )?$"
+    r"|\b(no longer|not) (assume|require|suppose) (that )?$"
+)
 HOLDS = re.compile(r" (holds|occurs|happens|is true)")
 _NEITHER = re.compile(r"(?<!§ )neither( of th\w+( two)?( events)?| event)? (occurs|holds|happens)")
 _RESTATES = re.compile(
@@ -85,6 +98,13 @@ _NAMES_AN_EVENT = re.compile(
 )
 _DEFINES_AN_EVENT = re.compile(
     r"[a-z, ]*\b(define|denote|let)\b[^,]*\bevents?\b(?!.*\b(then|so|we have|probability|hence)\b)"
+)
+_SUPPOSES = re.compile(
+    r"(\w+,? ){0,4}(suppose|assume)\b|case\b|[a-z, ]*\bwe (may take|can take|normali[sz]e|rescale) [a-z ]+\.$"
+)
+_ASKS_FOR = re.compile(
+    r"\b(as (soon|long) as|provided( that)?|(horizons|values|parameters|instances|those) (with|for which)"
+    r"|(requirement|condition|constraint)( on [a-z ]+)? (is|reads|becomes))(?=[ :]*§\.?$)"
 )
 _FOR_ALL = re.compile(
     r"( holds)?( simultaneously)? ?for (all|every|each|any)( (real|arms?|rounds?|times?))? "
@@ -102,10 +122,27 @@ _NARROWED_BEFORE = re.compile(
     r"(?:arm|action|expert|round|phase|vector)s? $|\b(large|small)(?: enough)? $"
 )
 _NARROWED_AFTER = re.compile(r" (?:sufficiently (large|small)|(large|small) enough)")
+_OF_THE_GAME = (
+    r"(?:arm|action|expert|round|time|phase|stage|epoch|pull|event|histor(?:y|ie)|outcome"
+    r"|instance|example|setting|regime|reward|losse|noise|bandit)s?\b"
+)
+_WHERE_IN_THE_GAME = (
+    r"(?:in|at|for|on|under|during|after|before|until|outside) "
+    rf"(?!(?:all|every|each|any|an?) (?:[a-z-]+ )?{_OF_THE_GAME} §|the same time"
+    rf"|(?:(?:all|every|each|any|both|an?) )?(?:fixed |given )?{_OF_THE_GAME}"
+    r"(?! (?:of|that|which|in|where)\b))"
+    rf"(?:(?!we |the (?:\w+ )?(?:term|sum|bound|regret|number|prob))[a-z-]+ ){{0,4}}{_OF_THE_GAME}"
+)
+"""As "at the last pull" and "for these arms" say, unlike "for every arm" and "in round t"."""
+_RESTRICTION_AFTER = re.compile(
+    rf",? ?(?:holds )?(?:{_WHERE_IN_THE_GAME}|except|provided|as long as|whenever|assuming)[^§]*$"
+)
+_BY_INDUCTION = re.compile(r"\binducti\w+ (hypothesis|assumption)")
 _RESTRICTION = re.compile(
     r"(?:(?:hence|then|thus|so|but|and|now|also|moreover),? )?(?:"
     r"(?:under|on|outside|except on|condition\w* on) (?:th\w+|an?) (?:[\w-]+ ){0,2}event"
-    r"|in the (?!general)\w+ case"
+    r"|in the (?!general)\w+ case|for (?:example|instance)|typically|initially|afterwards|from then on"
+    rf"|for (?:such|these|those) §|{_WHERE_IN_THE_GAME}"
     r"|(?:if|when|whenever|once|assuming|provided|as long as|until|during|after|before) "
     r"(?!§ (?:is the|denotes|counts|stands for) |we |one |\w+ing\b|some |simpl)"
     r"|for [^,]*\b(?:that|which|in the \w+ (?:phase|stage|epoch)|later|early|remaining) "
@@ -134,6 +171,7 @@ class Clause:
         *before, after = self.words.split(FORMULA, self.claims.stop)
         own = FORMULA.join([*before, _CONSEQUENCE.split(after)[0]]) if self.claims else self.words
         found = _HEDGE.search(self.words) or _WEAK_HEDGE.search(own)
+        found = found or (_ASKS_FOR.search(own) if len(self.claims) == 1 else None)
         if not any(one.links for one in self.formulas(Role.REASON, Role.GLOSS)):
             found = found or _REASON_IN_WORDS.search(self.words)
         return found[0] if found else ""
@@ -159,7 +197,7 @@ class Clause:
 
     @property
     def supposes_in_words(self) -> bool:
-        supposes = re.match(r"(\w+,? ){0,4}(suppose|assume)\b|case\b", self.words) or self.works_on_an_event
+        supposes = _SUPPOSES.match(self.words) or self.works_on_an_event
         stated = [one for one in self.formulas(Role.SUPPOSITION) if one.links]
         return bool(supposes) and (not stated or _BEFALLS.search(self.words) is not None)
 
@@ -175,8 +213,13 @@ class Clause:
     @property
     def restricts_in_words(self) -> bool:
         """As "Under the good event," and "When arm i is pulled," do, with no formula that says how."""
+        after = self.words.split(FORMULA, self.claims.stop)[-1] if self.claims else ""
+        if _RESTRICTION_AFTER.match(after) or _BY_INDUCTION.search(self.words):
+            return True
         opening = _RESTRICTION.match(self.words) or _OF_SOME_ARMS.match(self.words)
         within = self.roles[: opening[0].count(FORMULA)] if opening else ()
+        if within and within[-1] == self.roles[-1] and within[-1][1] in (Role.CLAIM, Role.NONE):
+            within = within[:-1]  # No comma ends "in the worst case".
         is_said = any(
             one.links or role == Role.EVENT or self.tail(one).startswith(" holds") for one, role in within
         )
@@ -260,8 +303,8 @@ class Clause:
         return _RESTATES.search(self.lead(formula)) is not None
 
     def denies(self, formula: Formula) -> bool:
-        """Whether the formula is stated only to be rejected."""
-        if re.search(r"probability (at most|less than)", self.words):
+        """Whether the formula is stated only to be rejected, or as what would follow from a goal."""
+        if re.search(r"probability (at most|less than)|\b(indeed,?|for|since|because) then\b", self.words):
             return True
         return bool(_DENIAL.search(self.lead(formula)) or _REJECTION.match(self.tail(formula)))
 
@@ -277,6 +320,24 @@ class Clause:
         return not formula.links and bool(
             is_any or re.match(r" (be|is) (arbitrary|general|unrestricted|any\b)", self.tail(formula))
         )
+
+    def changes(self, formula: Formula) -> bool:
+        """As "we double n" does, and "we drop the assumption that n > 9"."""
+        if formula.links:
+            is_set = re.search(r"\b(set|put|let|update) $", self.lead(formula)) and formula.names_something
+            name, value = formula.links[0].left, formula.links[0].right
+            is_update = is_set and len(name) == 1 and has(list(descend(value)), (name[0].text,))
+            return bool(formula.updates or is_update or _DROPS.search(self.lead(formula)))
+        is_said = _CHANGES.search(self.lead(formula)) or _IS_CHANGED.match(self.tail(formula))
+        return formula.updates or bool(is_said and len(formula.items) == 1)
+
+    def names_afresh(self, formula: Formula) -> bool:
+        """As "let n be the last round" does, unlike "let n be as above"."""
+        is_cued = re.search(r"\b(let|now on,?|henceforth,?|now) $", self.lead(formula))
+        tail = self.tail(formula)
+        is_named = re.match(" (be|denotes?|stands? for) (an?|any|the|arbitrary) ?", tail)
+        is_recalled = re.search(r"®|\b(above|defined|given|chosen|as in|lemma|theorem)\b", tail)
+        return bool(is_cued and is_named and not is_recalled) and not formula.links
 
     def judges(self, formula: Formula) -> bool:
         """As "x = 0 is allowed" does, which neither assumes nor claims it."""

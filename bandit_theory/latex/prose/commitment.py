@@ -41,6 +41,8 @@ _IN_PASSING = re.compile(
     r"|(worst|best|base|special|particular|extreme|trivial|easy) case|regime|later|eventually|temporarily"
     r"|for (a|the) moment|could|would|might|will (be|use|apply)|not|never|without(?! (any )?loss)|unlike"
     r"|compare|no longer|instead of|avoid\w*|goal|drop|relax|remove|ignore|discard|separately|equality|et al"
+    r"|(will|shall|going to) (\w+ )?(choose|take|pick|set|tune|select)|(at|in) the end(?! of (?!the proof))"
+    r"|(our|the) (lower|upper) bounds?(?= only| assumes| requires)"
     r"|(earlier|previous|prior) (work|paper|lemma|anal\w+)s?)\b"
 )
 _ONLY_THEN = re.compile(

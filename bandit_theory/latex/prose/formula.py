@@ -138,6 +138,11 @@ class Formula:
         return bool(self.links) and self.links[0].sign.text == "=" and is_name(self.links[0].left)
 
     @property
+    def updates(self) -> bool:
+        r"""Whether it gives a letter a new value, as `n \gets 2n` does."""
+        return has(self.items[1:2], ("\\gets", "\\leftarrow"))
+
+    @property
     def gives_a_number(self) -> bool:
         value = descend(self.links[0].right) if self.names_something else None
         return value is not None and not any(one.is_letter or one.text == "\\dots" for one in value)

@@ -173,10 +173,13 @@ def _clause(words: str, formulas: list[Formula]) -> Clause:
         later = list(zip(formulas, words.split(FORMULA), strict=False))[len(roles) + 1 :]
         has_point_to_come = any(one.is_display or _LEADS_TO_THE_POINT.search(text) for one, text in later)
         is_listed = role in LOCAL[:2] and not has_claimed and not formula.is_display and has_point_to_come
+        is_next_choice = role == Role.CHOICE and lead == ", " and formula.names_something
         before_the_ranges = [said for _, said in roles if said != Role.QUANTIFIER][-1:]
         is_next_reason = before_the_ranges == [Role.REASON] and role == Role.QUANTIFIER and lead == ", and "
         if is_next_reason and not formula.is_range:
             role = Role.REASON
+        elif is_next_choice and not formula.is_display and has_point_to_come:
+            role = Role.CHOICE  # As in "choosing a = 1, b = 2 gives ...".
         elif words.startswith("let ") and lead.endswith(" and ") and re.match(r" (be|denote|the|its) ", tail):
             main = role = Role.HYPOTHESIS
         elif main in SETS_UP[:2] and _FOR_SOME.fullmatch(lead) and not has(formula.items[:1], "aijklnstx"):

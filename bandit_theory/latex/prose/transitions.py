@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from .sentences import Sentence
+from .sentences import FORMULA, Sentence
 
 _ALTERNATIVE = re.compile(
     r"^\(?(otherwise|else|(in|for) general|conversely|on the other hand|case"
@@ -17,11 +17,49 @@ _ALTERNATIVE = re.compile(
     r"|(settles|concludes|finishes|proves) (this|that|the \w+) case|(outside|beyond) (this|that)"
     r"|inducti\w+ step|(drop|remov|lift)\w* th\w+ (assumption|restriction)|the case of (large|small))\b)"
 )
+_LEAVES = re.compile(
+    r"(?<!this )(?<!that )(?<!which )\bcases?\b|\b(opposite|contrary|converse|always|whether|regardless"
+    r"|however|either way|turn to|(without|absence of) th\w+ (assumption|condition)"
+    r"|(in|for)( an?| the)? general|altogether|undo\w*|swap\w*|(ex|inter)chang\w+ the roles?|inducti\w+ step"
+    r"|if (not|th\w+ (\w+ )?(fails|is not|does not))|remains to (treat|consider|handle|deal|cover)"
+    r"|(second|third|other|last|next|remaining) (claim|part|statement|assertion|direction|implication)"
+    r"|(assume|suppose)( that)? (the|it|this) (\w+ )?(holds|is true))\b"
+)
+_CLOSES = re.compile(
+    r"\b(contradict\w*|violat\w+|absurd|impossible|cannot (be|happen|hold|occur)\b(?! \w)|we are done"
+    r"|(complet|conclud|finish|settl|prov|establish)es th\w+|(which|but) [^§,]*\b(not|never|false)"
+    r"|as (required|claimed|desired)|the (claim|lemma|theorem|result) (follows|holds|is)"
+    r"|nothing to (prove|show)"
+    r"|if (we had|§ were|it were))\b"
+)
+_HEADS_A_PART = re.compile(
+    r"\(?([ivx]+|[a-f1-9]|§)\)|(?!(we|it|this|then|so|proof)\b)[a-z]+( [a-z0-9-]+){0,4}(\.$|:)"
+)
 GOES_ON = re.compile(r"^(then|hence|thus|therefore|so|in (this|that) case|it follows|this|consequently)\b")
 
 
 def ends_a_case(sentence: Sentence) -> bool:
     return _ALTERNATIVE.match(sentence.skeleton) is not None
+
+
+def may_turn(sentence: Sentence) -> bool:
+    """Whether its words, up to its first relation, speak of anything but the case in hand."""
+    place = next((at for at, one in enumerate(sentence.formulas) if one.claims), len(sentence.formulas))
+    return _LEAVES.search(FORMULA.join(sentence.skeleton.split(FORMULA)[: place + 1])) is not None
+
+
+def may_close(sentence: Sentence) -> bool:
+    """Whether it finishes or rejects what was supposed."""
+    return _CLOSES.search(sentence.skeleton) is not None
+
+
+def heads_a_part(sentence: Sentence) -> bool:
+    """As "(ii)" and "Lower bound." do at the start of a paragraph."""
+    return _HEADS_A_PART.match(sentence.skeleton) is not None
+
+
+def heads_a_digression(sentence: Sentence) -> bool:
+    return re.match(r"(remark|example|aside)( [\d.]*\d)?( \(.*\))?[.:]", sentence.skeleton) is not None
 
 
 def opens_a_step(sentence: Sentence) -> bool:
@@ -36,7 +74,7 @@ def supposes_afresh(sentence: Sentence) -> bool:
 
 def goes_on(sentence: Sentence) -> bool:
     """Whether it draws a consequence from the sentence before it, and so under the same conditions."""
-    return GOES_ON.match(sentence.skeleton) is not None
+    return GOES_ON.match(sentence.skeleton) is not None and not may_turn(sentence)
 
 
 def adds_to(sentence: Sentence) -> bool:

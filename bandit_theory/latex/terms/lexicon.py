@@ -79,6 +79,10 @@ class Usage:
     """The indices that somewhere start at 0."""
     has_only_kl: bool = False
     """It speaks of the KL divergence, and of no other distance between laws."""
+    other_distances: set[str] = field(default_factory=set)
+    """Which of d, D, kl and KL the text describes as something other than a KL divergence."""
+    not_bernoulli: set[str] = field(default_factory=set)
+    """Those, and the ones that it takes between laws of another kind."""
 
 
 @dataclass(frozen=True)

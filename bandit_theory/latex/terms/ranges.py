@@ -33,7 +33,7 @@ from ..formulas.items import GAP, PROSE, ROW, Item, Items, descend, has, has_rel
 from ..source.vocabulary import COMPARISONS, RELATIONS
 from .dots import is_count, whole_numbers
 from .errors import Malformed
-from .lexicon import family_of, spelling
+from .lexicon import spelling
 from .sets import conjuncts, holds_zero_by_custom, is_set_builder, whole_range
 from .shapes import has_lone_bar, is_name, is_numeral, is_symbol
 from .spellings import trimmed
@@ -155,7 +155,7 @@ def with_usual_limits(reader: Reader, found: Range, aggregate: Aggregate, *, is_
         )
         if not is_counted or any(_places(one, index) for one in found.conditions):
             continue
-        is_in_doubt = letter in reader.lexicon.usage.rivalled and _has_a_vector(reader)
+        is_in_doubt = letter in reader.lexicon.usage.rivalled
         if is_in_doubt or (is_drawn and "d" in ends):  # What is drawn is seldom a coordinate.
             limits.append(Member(index, _INDICES))
         elif len(ends) == 1:
@@ -164,12 +164,6 @@ def with_usual_limits(reader: Reader, found: Range, aggregate: Aggregate, *, is_
                 reader.presume(f"{letter}, which has no limits, as running from 1 to {name}")
                 limits += whole_numbers(index, number(1), reader.part((last,)))
     return Range(found.indices, (*limits, *found.conditions))
-
-
-def _has_a_vector(reader: Reader) -> bool:
-    """Whether the terms to come may be the entries of what was declared a vector."""
-    cores = {family_of(symbol).core for symbol in reader.lexicon.vectors}
-    return any(item.text in cores for item in descend(reader.items[reader.position :]))
 
 
 def _places(condition: Expr, index: Index) -> bool:
@@ -308,11 +302,9 @@ def _conditions(
     if is_open and reader.choose(spelled(sides[-1]), "a set with 0", "a set without 0"):
         return (*found, Relation(names[0], ">", number(0)))
     is_past = aggregate in TOTALS and re.fullmatch(r"(s|\\tau) ?< ?t", spelled(clause))
-    if (
-        is_past
-        and reader.lexicon.is_generous
-        and reader.lexicon.usage.from_zero.isdisjoint(("s", "t", "\\tau"))
-    ):
+    if is_past and reader.lexicon.is_generous:
+        if not reader.lexicon.usage.from_zero.isdisjoint(("s", "t", "\\tau")):
+            return (Member(names[0], _INDICES), *found)  # It may start at 0 or at 1.
         reader.presume(f"{spelled(clause)} as the rounds from 1")
         return whole_numbers(names[0], number(1), difference(reader.part(sides[1]), number(1)))
     counts = (

@@ -30,6 +30,7 @@ from ..pieces import Declared, Display, Inline, Words
 from ..source.tokens import text_of
 from ..source.vocabulary import BIG_OPERATORS
 from .cursor import Cursor
+from .divergences import note_divergences
 from .lexicon import Entries, Family, Lexicon, Usage
 from .shapes import (
     is_capital,
@@ -53,8 +54,9 @@ _EVENT = "event"
 _OF_ARMS = re.compile(r"-armed| (arms|actions)\b")
 _OF_AN_ENTRY = re.compile(r"([ts]|[ts][+-]1|)(,?)([aijk])")
 _OF_AN_ENTRY_FIRST = re.compile(r"([aijk]),[ts]([+-]1)?")
-_KL = re.compile(r"(?i)kullback|relative entropy|\bKL\b|pinsker|bretagnolle")
-_OTHER_DISTANCES = re.compile(r"(?i)total[- ]variation|hellinger|r[eé]nyi|wasserstein|chi-squared|bregman")
+_ROUND_ZERO = re.compile(
+    r"(?i)\b(rounds?|time)( are| is)? (start|begin|numbered|indexed|counted)s? (at|from) (zero|0)"
+)
 _COUNTED = re.compile(r"([a-z])(?:=[12]\^|\\in\[)([KkNMdTn])\]?\^?")
 
 
@@ -74,7 +76,7 @@ def lexicon_of(document: Document, *, is_generous: bool = True) -> Lexicon:
             _learn_the_arms(count, usage)
     words = " ".join(one.text for one in document.pieces if isinstance(one, Words))
     _doubt_limits(words, formulas, usage)
-    usage.has_only_kl = bool(_KL.search(words)) and not _OTHER_DISTANCES.search(words)
+    note_divergences(document.pieces, words, usage)
     return Lexicon(usage=usage, is_generous=is_generous)
 
 
@@ -90,6 +92,7 @@ def _doubt_limits(words: str, laid_out: list[Items], usage: Usage) -> None:
     formulas = " ; ".join(spelled(items) for items in laid_out).replace(" ", "")
     usage.from_zero = set(re.findall(r"(\\tau|[a-z])(?:=0(?:,1|,\\dots|\}\^)|\\in\\\{0,)", formulas))
     usage.from_zero |= set("abi") if re.search(r"0,(1,)?\\dots,?K", formulas) else set()
+    usage.from_zero |= {"t"} if _ROUND_ZERO.search(words) else set()
     has_coordinates = re.search(r"[]}]\^d", formulas) or re.search("coordinates|dimension", words)
     is_endless = re.search(r"for ?ever|indefinitely|infinite[- ]horizon", words)
     for letter, ends in usage.limits.items():

@@ -1,0 +1,129 @@
+"""Puts in doubt what the argument may have left behind: a case, a claim about one, or a letter's meaning.
+
+Prose seldom says where a case ends. What is in doubt proves nothing and still binds a counterexample, so a
+doubt too many costs a proof, and never raises a flag.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+from ..findings.finding import Trust
+from ..latex.pieces import Kind
+from ..latex.prose.clause import Clause
+from ..latex.prose.sentences import Sentence
+from ..latex.prose.subjects import subjects_of
+from ..latex.prose.transitions import goes_on, heads_a_digression, heads_a_part, may_close, may_turn
+from ..notation.tree import Number, Relation, Variable
+from .constants import looks_random
+from .facts import Nature, ScopedFact, TextSpan
+from .naming import Naming
+from .placement import INDICES
+from .premises import as_stated, is_mention
+from .scopes import Scopes
+from .symbols import is_statement, terms_of
+
+_COUNTS = (*INDICES, *"KTmn")
+
+
+class Lapses:
+    def __init__(self, scopes: Scopes, names: Naming) -> None:
+        self._scopes, self._ledger, self._names = scopes, scopes.ledger, names
+        self._sentence_start = self._part_start = 0
+        self._digression: int | None = None
+        """When a paragraph began that is headed "Remark" or "Example"."""
+        self._in_words: list[ScopedFact] = []
+        """What was claimed under the last condition in words, which cannot be carried along with it."""
+
+    def before(self, sentence: Sentence, clauses: Iterable[Clause]) -> None:
+        scopes = self._scopes
+        self._sentence_start = self._ledger.now
+        if scopes.starts_a_paragraph and heads_a_part(sentence):
+            self.next_part()
+        if scopes.starts_a_paragraph and scopes.argument is None and heads_a_digression(sentence):
+            self._digression = self._ledger.now
+        if scopes.is_in(Kind.THEOREM):
+            self._doubt(self._unnamed_assumptions(sentence), scopes.section.span)
+        if may_turn(sentence):
+            self._doubt([*self._cases(), *self._in_words])
+        elif any(one.restricts_in_words for one in clauses):
+            self._doubt([*(one for one in self._cases() if not one.is_pathwise), *self._in_words])
+        elif not goes_on(sentence):
+            self._doubt(one for one in self._in_words if not any(map(looks_random, one.symbols.values())))
+
+    def after(self, sentence: Sentence, clauses: Iterable[Clause]) -> None:
+        if may_close(sentence):
+            # "We work on the event G" is meant for the whole proof, and not for one claim.
+            earlier = (one for one in self._cases() if one.time < self._sentence_start)
+            self._doubt(one for one in earlier if one.defines or isinstance(one.content, Relation))
+        if any(one.restricts_in_words for one in clauses) and not self._scopes.is_in(Kind.THEOREM):
+            self._in_words = [one for one in self._ledger.since(self._sentence_start) if one.steps]
+
+    def next_part(self, *, is_last: bool = False) -> None:
+        """What one item of a proof supposes for its own claims is not for the next."""
+        if self._scopes.section.start < self._part_start < self._ledger.last_claim:
+            own = self._ledger.since(self._part_start)
+            self._doubt(one for one in own if self._scopes.is_in(Kind.PROOF) and _marks_a_case(one))
+        self._part_start = 0 if is_last else self._ledger.now
+
+    def end_paragraph(self) -> None:
+        if self._digression is not None:
+            self._doubt(
+                one for one in self._ledger.since(self._digression) if isinstance(one.content, Relation)
+            )
+        self._digression = None
+
+    def note_new_meanings(self, clause: Clause) -> None:
+        """After "we double n" or "let n be the last round", n is no longer what it was."""
+        ledger, span = self._ledger, self._scopes.section.span
+        for formula, _ in clause.roles:
+            is_changed = clause.changes(formula)
+            if not (is_changed or clause.names_afresh(formula)):
+                continue
+            items = formula.items[:1] if formula.updates else formula.items
+            for name in (one for one in subjects_of(items, self._names.term) if isinstance(one, Variable)):
+                if definition := ledger.definition(name.name, self._sentence_start):
+                    # A lemma may only recall what the setting has defined.
+                    is_own = definition.time > self._scopes.section.start or _marks_a_case(definition)
+                    self._doubt([definition] * (is_changed or is_own), span)
+                elif is_changed:
+                    said = (one for one in ledger.assumed([name], self._sentence_start) if _narrows(one))
+                    self._doubt([*said, *ledger.claimed([name], self._sentence_start)], span)
+
+    def _unnamed_assumptions(self, sentence: Sentence) -> list[ScopedFact]:
+        """A theorem that names its assumptions does not rest on the others."""
+        stated, words = self._scopes.assumptions, sentence.skeleton
+        listed = " ".join(re.findall(r"\bassumptions? ((?:[\d.®]+(?:,? and |, | to | ?[-–]+ ?)?)+)", words))
+        names = {*sentence.labels, *re.findall(r"\d+(?:\.\d+)*", listed)}
+        named = [place for place, one in enumerate(stated) if one.names & names]
+        if named and re.search(r"[\d®]( to | through | ?[-–]+ ?)[\d®]", words):
+            named = list(range(named[0], named[-1] + 1))
+        is_denied = re.search(r"\b(without|drop\w*|not (assum|requir|need)\w*) (assumptions? )?[\d®]", words)
+        others = (one for place, one in enumerate(stated) if named and (place in named) == bool(is_denied))
+        return [fact for one in others for fact in one.facts if not fact.defines]
+
+    def _cases(self) -> list[ScopedFact]:
+        """What the proof itself has supposed, and the values that it has tried, as in a base case."""
+        region = self._scopes.section
+        own = self._ledger.since(max(region.start, region.restated)) if region.kind == Kind.PROOF else []
+        return [one for one in own if _marks_a_case(one) and one.defines in ("", *_COUNTS)]
+
+    def _doubt(self, facts: Iterable[ScopedFact], span: TextSpan | None = None) -> None:
+        ledger = self._ledger
+        for fact in list(facts):
+            is_open = fact.is_sure and fact.holds(ledger.now) and not is_mention(fact.content)
+            if is_open and fact.origin.kind != Trust.DIRECTIVE:
+                ledger.doubt(fact, as_stated(fact.content), span)
+
+
+def _marks_a_case(fact: ScopedFact) -> bool:
+    if fact.defines:
+        return isinstance(terms_of(fact.content)[1], Number)
+    return fact.nature == Nature.SUPPOSITION and is_statement(fact.content)
+
+
+def _narrows(fact: ScopedFact) -> bool:
+    """Whether it says more than a sign, which a new value seldom changes."""
+    ends = (fact.content.left, fact.content.right) if isinstance(fact.content, Relation) else ()
+    return bool(ends) and not any(isinstance(one, Number) and one.value == 0 for one in ends)
