@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import permutations
 from typing import TYPE_CHECKING
 
 from ...findings.finding import Premise, Trust
@@ -17,6 +18,9 @@ if TYPE_CHECKING:
 
 RANK_ONE = Premise(
     Trust.LEMMA, "det(V + w*x*transpose(x)) == det(V)*(1 + w*norm(x, V**-1)**2), for a definite V and w >= 0"
+)
+ANY_RANK_ONE = Premise(
+    Trust.LEMMA, "det(V + x*transpose(y)) == det(V)*(1 + inner(y, V**-1*x)), for a definite V"
 )
 SYLVESTER = Premise(Trust.LEMMA, "Sylvester's identity: det(I + A*B) == det(I + B*A)")
 
@@ -49,6 +53,13 @@ def determinant(translator: Translator, matrix: WordSum) -> Expr:
         lever = translator.times(translator.form(call("**", rest.written, number(-1))), vector)
         gain = translator.times(weighted.transposed, lever)
         return call("*", determinant(translator, rest), call("+", number(1), gain.written))
+    for update, base in permutations(matrix.summands) if len(matrix.summands) == 2 else ():
+        rest, change = WordSum(Shape.SQUARE, (base,)), WordSum(Shape.SQUARE, (update,))
+        is_outer = any(letter.is_vector for letter in update[0].word) and not update[0].sums
+        if is_outer and translator.definiteness.of(rest) == Grade.DEFINITE:
+            translator.used.append(ANY_RANK_ONE)
+            relative = translator.times(translator.form(call("**", rest.written, number(-1))), change)
+            return call("*", determinant(translator, rest), call("+", number(1), trace(translator, relative)))
     translator.terms[Linear(LinearOperation.DETERMINANT, (matrix.written,)), translator.scope] = None
     return translator.atoms.named("(det {})", matrix.written)
 

@@ -75,6 +75,8 @@ INCREASE = (
     LinearLemma(_ABOVE, "det(V) >= det(W)*(1 + trace(W**-1*(A - W)))"),
     LinearLemma(_ABOVE, "log(det(V)) - log(det(W)) <= trace(W**-1*(A - W))"),
 )
+LEAST_INCREASE = LinearLemma(_ABOVE, "log(det(V)) - log(det(W)) >= trace(V**-1*(A - W))")
+"""By concavity of log det. It bounds the effective dimension by the information gain."""
 _SIZE = "trace({0}*transpose({0}))".format
 FROBENIUS = "Cauchy-Schwarz, in the Frobenius norm"
 ENTRIES = (
@@ -96,6 +98,15 @@ MEANS = {
 }
 TANGENT = LinearLemma("Trace against determinant", "log(det(V)) <= trace(V) - d")
 CONCAVITY = LinearLemma("Concavity of log det", "log(det(W)) - log(det(V)) <= trace(V**-1*W) - d")
+_NEAR = "Where V is definite, V - W equals k*A, W - c*I is semidefinite and c > 0"
+_SHARE = f"Abs(k)*sqrt({_SIZE('A')})/c"
+NEAR_VOLUMES = LinearLemma(_NEAR, f"log(det(V)) - log(det(W)) <= sqrt(d)*{_SHARE}")
+"""By concavity the left side is at most trace(W⁻¹·(V − W)). Then Cauchy-Schwarz, with trace(W⁻²) <= d/c²."""
+NEAR_NORMS = {
+    1: LinearLemma(_NEAR, f"Abs(norm(x, V)**2 - norm(x, W)**2) <= {_SHARE}*norm(x, W)**2"),
+    -1: LinearLemma(_NEAR, f"Abs(norm(x, V**-1)**2 - norm(x, W**-1)**2) <= {_SHARE}*norm(x, V**-1)**2"),
+}
+"""No eigenvalue of V − W exceeds its Frobenius norm, so (1 − s)·W ⪯ V ⪯ (1 + s)·W for that share s."""
 PRODUCT_TRACE = LinearLemma("Where V and W are semidefinite", "0 <= trace(V*W) <= trace(V)*trace(W)")
 UNDONE = LinearLemma(
     "Where V is W + Sum(x[t]*transpose(x[t]))", "trace(V**-1*W) + Sum(norm(x[t], V**-1)**2) == d"

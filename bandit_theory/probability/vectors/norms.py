@@ -31,6 +31,7 @@ from . import lemmas
 from .definiteness import Grade
 from .knowledge import Scope, is_call, outer_square
 from .ledger import Ledger, is_linear, joint
+from .perturbations import perturbations
 from .shapes import Shape
 from .words import IDENTITY, WordSum, transposed
 
@@ -206,6 +207,8 @@ def _of_one_vector(first: NormInHand, second: NormInHand, scope: Scope, ledger: 
     if one[:2] == other[:2] and one.power != other.power:
         _between_powers(one, other.power, scope, ledger)
     elif one[::2] == other[::2] and abs(one.power) == 1 and IDENTITY not in (one.matrix, other.matrix):
+        for roles, needs in perturbations({own.matrix: own.matrix for own in (one, other)}, scope, ledger):
+            ledger.add(lemmas.NEAR_NORMS[int(one.power)], scope, {**roles, "x": one.vector}, needs)
         pairs = permutations((one.matrix, other.matrix))
         for (larger, smaller), scale in product(pairs, _scales(ledger.step)):
             with ledger.trying(scope):

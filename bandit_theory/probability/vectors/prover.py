@@ -49,11 +49,12 @@ from .restatements import DUALITY, by_duality, multiplied_out, new_vector
 from .selection import choices, equations_and_signs
 from .shapes import Shape, Shapes, is_norm
 from .translator import Translator
-from .words import Untranslatable, WordSum, replaced
+from .words import IDENTITY, Untranslatable, WordSum, replaced
 
 _Try = tuple[Expr, Sequence[Entry | Premise], tuple[Entry, ...], Effort]
 """A goal in numbers, what it rests on, the entries to prove it from, and the effort."""
 
+_INVERSE = Premise(Trust.LEMMA, "A square matrix A with A*B == I has the inverse B")
 _UNFIT = "Its vectors and matrices do not fit together, or a matrix is not known to be definite."
 
 
@@ -61,6 +62,26 @@ def prove(statement: Expr, context: Context, effort: Effort = Effort.FULL) -> Pr
     shapes = Shapes([statement, *(entry.content for entry in context.entries)])
     if not shapes.is_linear:
         return prover.prove(statement, context, effort)
+    if product := _without_an_inverse(statement, shapes):
+        found = _prove_linear(
+            product, context, shapes, Effort.BRIEF if effort == Effort.BRIEF else Effort.SECOND
+        )
+        if found.steps:
+            return replace(found, method="linear algebra", lemmas=(*found.lemmas, _INVERSE))
+    return _prove_linear(statement, context, shapes, effort)
+
+
+def _without_an_inverse(statement: Expr, shapes: Shapes) -> Relation | None:
+    """A·B = I for A⁻¹ = B. Of square matrices, that shows both that A has an inverse and that it is B."""
+    if isinstance(statement, Relation) and statement.operator == "==" and not shapes.rectangular:
+        for inverse, other in itertools.permutations(children(statement)):
+            is_square = shapes.of(inverse) == shapes.of(other) == Shape.SQUARE
+            if is_square and is_call(inverse, "**") and exact_value(inverse.args[1]) == -1:
+                return Relation(call("*", inverse.args[0], other), "==", IDENTITY)
+    return None
+
+
+def _prove_linear(statement: Expr, context: Context, shapes: Shapes, effort: Effort) -> ProofOutcome:
     naming = Naming(statement, context, shapes)
     entries = (*naming.sources, *naming.definitions)
     if naming.definitions:

@@ -38,6 +38,12 @@ def choices(facts: Sequence[Expr], stated: Sequence[Expr], names: Collection[str
         for fact in facts
     }
     kinds = {_kind(node) for term in stated for node in walk(term) if isinstance(node, Binder | Over)}
+    # With no sum to bound, what is said of each round can reach a determinant only through its product.
+    if not any(isinstance(node, Binder) for term in stated for node in walk(term)):
+        products = (
+            (fact, total) for fact in facts if (total := _bounded_total(fact)) and _is_a_product(total)
+        )
+        kinds |= {_kind(total) for fact, total in products if not new[fact]}
     fitting = [fact for fact in facts if (total := _bounded_total(fact)) is None or _kind(total) in kinds]
     relations = {fact: own for fact in facts if isinstance(own := _conclusion(fact), Relation)}
     signs = {fact for fact, own in relations.items() if own.right == number(0)}

@@ -9,6 +9,7 @@ from . import lemmas
 from .definiteness import Grade
 from .knowledge import Scope, is_call
 from .ledger import KnownOrder, Ledger
+from .perturbations import perturbations
 
 
 def of_signs(matrix: Expr, scope: Scope, ledger: Ledger) -> None:
@@ -62,10 +63,10 @@ def of_a_matrix(matrix: Expr, scope: Scope, ledger: Ledger) -> None:
 
 
 def _of_an_increase(order: KnownOrder, scope: Scope, ledger: Ledger) -> None:
-    """Both bounds on the ratio of the determinants by a trace, with the larger matrix written out."""
+    """The bounds on the ratio of the determinants by a trace, with the larger matrix written out."""
     values = [(said.right, needs) for said, needs in ledger.values_of(order.larger, scope)]
     for value, needs in values or [(order.larger, [])]:
-        for lemma in lemmas.INCREASE:
+        for lemma in (*lemmas.INCREASE, *[lemmas.LEAST_INCREASE] * ledger.has(LinearOperation.TRACE)):
             ledger.add(lemma, scope, {**order.roles, "A": value}, [*order.needs, *needs])
 
 
@@ -81,13 +82,15 @@ def of_squares(ledger: Ledger) -> None:
 
 
 def of_two_volumes(one: Expr, other: Expr, scope: Scope, ledger: Ledger) -> None:
-    """Where one sum of matrices is a multiple of the other."""
+    """Where one sum of matrices is a multiple of the other, or is near it."""
     translator = ledger.translator
     values = (
         [(own, []), *((said.right, needs) for said, needs in ledger.values_of(own, scope))]
         for own in (one, other)
     )
     for (first, needs), (second, more) in product(*values):
+        for roles, rests_on in perturbations({one: first, other: second}, scope, ledger):
+            ledger.add(lemmas.NEAR_VOLUMES, scope, roles, [*needs, *more, *rests_on])
         with ledger.trying(scope, [*needs, *more]):
             mine, theirs = (translator.form(matrix).coefficients for matrix in (first, second))
             plain = [own for own in mine if not own.sums]
