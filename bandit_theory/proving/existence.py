@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations, islice, product
 
@@ -10,7 +10,7 @@ import sympy as sp
 
 from ..findings.finding import Step
 from ..notation.problem import Problem
-from ..notation.ranges import may_be_whole, span_of
+from ..notation.ranges import DIRECTIONS, may_be_whole, span_of
 from ..notation.text import to_text
 from ..notation.tree import (
     INFINITIES,
@@ -27,6 +27,7 @@ from ..notation.tree import (
     Relation,
     Variable,
     call,
+    children,
     difference,
     number,
     opposite,
@@ -42,6 +43,7 @@ from ..refuting.known_numbers import fractions
 from ..refuting.landmarks import ONE, TWO, ZERO, crossings
 from ..refuting.landmarks import conditions as needs_of
 from ..refuting.sampler import SIMPLE_NUMBERS
+from ..refuting.search import deep_search, quick_search
 from .compound.plan import assuming, fresh, stating
 from .facts import Fact
 from .hypotheses import build_context
@@ -63,8 +65,17 @@ def prove(claim: Expr, known: Problem, is_uniform: bool) -> Lines:
 
 
 def refute(claim: Expr, known: Problem) -> tuple[dict[str, str], Lines] | None:
-    """Simple values that meet the hypotheses, with a proof of the claim's negation there."""
-    names, logic = variables(claim, *known.given), _Logic()
+    """Values that meet the hypotheses, with a proof of the claim's negation there."""
+    for source in (_simple_points, _searched_points):
+        logic = _Logic()
+        for point in source(claim, known):
+            if lines := logic.shows(_negation(substitute(claim, point)), Problem(())):
+                return {name: to_text(value) for name, value in point.items()}, lines
+    return None
+
+
+def _simple_points(claim: Expr, known: Problem) -> Iterator[Mapping[str, Expr]]:
+    names = variables(claim, *known.given)
     # The simplest points come first, whatever the number of variables.
     choices = (
         places
@@ -76,10 +87,28 @@ def refute(claim: Expr, known: Problem) -> tuple[dict[str, str], Lines] | None:
         {name: number(SIMPLE_NUMBERS[place]) for name, place in zip(names, places, strict=True)}
         for places in islice(choices, 2000)
     )
-    for point in islice((point for point in points if is_admissible(known, point)), _MOST_POINTS):
-        if lines := logic.shows(_negation(substitute(claim, point)), Problem(())):
-            return {name: to_text(value) for name, value in point.items()}, lines
-    return None
+    return islice((point for point in points if is_admissible(known, point)), _MOST_POINTS)
+
+
+def _searched_points(claim: Expr, known: Problem) -> Iterator[Mapping[str, Expr]]:
+    """A guess by the search for witnesses, to which "f < g somewhere" is put as Inf(f − g) < 0."""
+    is_either = isinstance(claim, Compound) and claim.connective == Connective.OR
+    options = []
+    for part in children(claim) if is_either else [claim]:
+        match part:
+            case Over(Aggregate.EXISTS, Relation(left, "<" | "<=" | ">" | ">=" as operator, right)):
+                kind = Aggregate.INF if "<" in operator else Aggregate.SUP
+                part = Relation(replace(part, aggregate=kind, body=difference(left, right)), operator, ZERO)
+        inner = [node for node in walk(part) if isinstance(node, Over)]
+        if not isinstance(part, Relation) or not all(
+            own.aggregate in DIRECTIONS and span_of(own) for own in inner
+        ):
+            return
+        options.append(part)
+    problem = stating(assuming(known, *map(opposite, options[1:])), options[0])
+    found = quick_search(problem).refutation or deep_search(problem).refutation
+    if found and not found.undefined and is_admissible(known, found.point):
+        yield found.point
 
 
 def _negation(claim: Expr) -> Expr:

@@ -54,6 +54,8 @@ def antiderivative(body: Term, x: Term, context: ScalarContext, written: Term | 
         return _elementary(factorise(body).product, x, context)
     with suppress(Unsupported):
         return sp.Add(*(_elementary(part, x, context) for part in sp.Add.make_args(expand(body))))
+    with suppress(Unsupported):
+        return _with_raised_powers(body, x, context)
     if written is not None and (line := _only_line(written, x)):
         u = context.fresh("w", written)
         slope, offset = line[1:]
@@ -71,6 +73,24 @@ def antiderivative(body: Term, x: Term, context: ScalarContext, written: Term | 
         atom: log(-atom.args[0]) for atom in guess.atoms(log) if context.sign(atom.args[0]) == Sign.NEGATIVE
     }
     return guess.xreplace(flipped)
+
+
+def _with_raised_powers(body: Term, x: Term, context: ScalarContext) -> Term:
+    """c·exp(u)·Π f**k, for a body R·exp(u) with R rational, as x**a·(1 − x)**b·(a − (a + b)·x) is.
+
+    The f are the poles of u′, and each k is what R has of f, plus one. This is the case of the
+    Almkvist-Zeilberger algorithm in which the polynomial that it seeks is a constant.
+    """
+    whole = factorise(body)
+    exponent = split_exponential(whole.product)[0]
+    poles = [f for f, k in factorise(derivative(exponent, x)).factors if k < 0 and x in symbols(f)]
+    times = dict(whole.factors)
+    guess = exp(exponent) * sp.Mul(*(f ** (times.get(f, 0) + 1) for f in poles))
+    if not poles or is_zero(slope := context.normal(derivative(guess, x))):
+        raise Unsupported
+    if x in symbols(weight := factorise(context.normal(body / slope)).product):
+        raise Unsupported
+    return weight * guess
 
 
 def _only_line(body: Term, x: Term) -> tuple[Term, Term, Term] | None:

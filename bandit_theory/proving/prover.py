@@ -59,7 +59,7 @@ class ScalarProver:
         """As `prove`. With `where_defined`, the links need hold only where their sides are defined."""
         nodes = (node for relation in (*problem.links, *problem.given) for node in tree.walk(relation))
         attempt = self.prove_plain(problem, steps, where_defined=where_defined)
-        if attempt.steps or not any(isinstance(node, tree.Piecewise) for node in nodes):
+        if attempt.steps or not any(isinstance(node, tree.Piecewise | tree.Over) for node in nodes):
             return attempt
         return CompoundProver(self.prove_plain, steps).prove(problem)
 

@@ -17,6 +17,7 @@ from bandit_theory import check, review
         ("proved", "Exists(ForAll(c*log(n)**2 <= n for n if n >= N) for N); c > 0"),
         ("proved", "Exists(x**2 - 2*a*x <= -a*Min(a, 1) for x if 0 <= x <= 1); a > 0"),
         ("refuted", "Exists(x**2 - 2*a*x <= -a**2 for x if 0 <= x <= 1); a > 0"),
+        ("refuted", "Exists(a/x + x <= 2*sqrt(a) + c for x if 0 < x <= 1); a > 0; c >= 200"),
         ("refuted", "Exists(a < x < b for x); a <= b"),
         ("refuted", "Exists(x**2 == a for x); a > -1"),
         ("refuted", "Exists(1/x == 0 for x if x > 0)"),
