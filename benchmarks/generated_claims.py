@@ -5,7 +5,7 @@ from __future__ import annotations
 import random
 import re
 
-from claim_sets import Labelled, load
+from claim_sets import Labelled, from_line, load
 from vector_steps import TRUE
 
 _SETS = ("reference", "development", "textbook", "lemmas", "sequences", "estimates", "twins")
@@ -14,6 +14,44 @@ TRUE_CLAIMS = [row for row in _TRUE if "[" not in str(row)]
 TRUE_OF_SEQUENCES = [row for row in _TRUE if "[" in str(row)]
 TRUE_OF_VECTORS = [Labelled(claim, tuple(given), (), True) for claim, *given in TRUE]
 TWINS = [row for row in load("twins") if row.truth]
+_SUM = "Sum({}, (t, 1, n))".format
+_WEIGHTS = f"p[t] >= 0; {_SUM('p[t]')} == 1; n >= 1 | n"
+_LAWS = f"q[t] > 0; {_SUM('q[t]')} == 1; {_WEIGHTS}"
+_TOTAL, _SQUARES, _DISTANCE = _SUM("x[t]"), _SUM("x[t]**2"), _SUM("Abs(p[t] - q[t])")
+_COVARIANCE = f"{_SUM('p[t]*x[t]*y[t]')} - {_SUM('p[t]*x[t]')}*{_SUM('p[t]*y[t]')}"
+_WINDOWS = "Sum({}[s]*Sum({}[t], (t, n - s + 1, n)), (s, 1, n))".format
+_CHANGE = "trace((G - H)*transpose(G - H))"
+_NEAR = f"definite(G, 0); semidefinite(H, c*identity()); c > 0; {_CHANGE} <= c**2/4; matrix(G, H, d)"
+_GRAM, _OUTER = "matrix(G, d); semidefinite(G, 0)", "u*transpose(u)"
+# Each true claim, with a part of it and what makes it false in that part's place.
+SHARP = {
+    f"{_COVARIANCE} <= 1/4; 0 <= x[t] <= 1; 0 <= y[t] <= 1; {_WEIGHTS}": ("1/4", "1/5"),
+    f"{_DISTANCE}**2 <= 2*{_SUM('xlogy(p[t], p[t]/q[t])')}; {_LAWS}": ("== 1", ">= 1"),
+    f"{_SUM('(p[t] - q[t])*x[t]')} <= (b - a)/2*{_DISTANCE}; a <= x[t] <= b; {_LAWS}": ("== 1", "<= 1"),
+    f"x[k]**2 <= 1; {_SQUARES} == 1; 1 <= k <= n | n k": ("k <= n", "k <= n + 1"),
+    f"({_TOTAL} - a)**2 <= (n - 1)*({_SQUARES} - a**2); a == Min(x[t], (t, 1, n)); n >= 1 | n": (
+        "- 1",
+        "- 2",
+    ),
+    "y >= c**n; y == Product(x[t], (t, 1, n)); x[t] >= c; c > 0; n >= 1 | n": ("c > 0", "c > -1"),
+    f"Inf({_SUM('(x[t] - c)**2')}, (c, -oo, oo)) == {_SQUARES} - {_TOTAL}**2/n; n >= 1 | n": ("-oo", "0"),
+    f"{_WINDOWS('x', 'y')} == {_WINDOWS('y', 'x')}; n >= 1 | n": ("n - s + 1", "n - s"),
+    f"(identity() - c*{_OUTER})**-1 == identity() + c/(1 - c)*{_OUTER}; norm(u) == 1; c > 1; vector(u, d)": (
+        "c > 1",
+        "c >= 1",
+    ),
+    "det(V + u*transpose(v)) == det(V)*(1 + inner(v, V**-1*u)); vector(u, v, d); definite(V, 0)": (
+        "**-1",
+        "",
+    ),
+    f"norm(x, G**-1)**2 <= 2*norm(x, H**-1)**2; {_NEAR}": ("/4", "/3"),
+    f"norm(x, G)**2 <= 3/2*norm(x, H)**2; {_NEAR}": ("/4", "/3"),
+    f"log(det(G)) <= log(det(H)) + sqrt(d)*sqrt({_CHANGE})/c; {_NEAR}": ("sqrt(d)*", ""),
+    f"trace((identity() + G)**-1*G) <= log(det(identity() + G)); {_GRAM}": ("<=", ">="),
+    "Integral(x**(a - 1)*exp(-x)*(x - a), (x, a, oo)) == a**a*exp(-a); a > 0": ("(x - a)", "(x - 2*a)"),
+    "(1 - exp(-sqrt(log(d))/6))*sqrt(2*log(d) - 2*log(log(d))) >= sqrt(log(d))/5; d >= 2": ("/5", "/4"),
+}
+TRUE_AND_SHARP = [from_line(text, True) for text in SHARP]
 SHAPES = (
     *("({} + {})", "({} - {})", "({}*{})", "({}/{})", "({})**({})", "Min({}, {})", "Max({}, {})", "({})**2"),
     *("log({})", "exp({})", "sqrt({})", "Abs({})", "floor({})", "erfc({})", "LambertW({})", "log(1 + {})"),
@@ -229,6 +267,8 @@ def generate(seed: int) -> Labelled:
         return double_sum(chance)
     if kind < 0.62:
         return integral_and_bound(chance)
+    if kind < 0.64:
+        return mutant(chance, TRUE_AND_SHARP)
     if kind < 0.87:
         relation = chance.choice(["<=", "<=", "<", "=="])
         given = (chance.choice(DOMAINS + EDGES), chance.choice(DOMAINS[:5]).replace("x", "y"))

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
-from itertools import combinations, islice, permutations, product, takewhile
+from itertools import combinations, combinations_with_replacement, islice, permutations, product, takewhile
 
 import sympy as sp
 
@@ -17,10 +17,11 @@ from ...notation.tree import Aggregate, Binder, Expr, Operator, Relation, Variab
 from ...proving.guesses import antiderivative
 from ...proving.polynomials import factorise
 from ...proving.terms import Term, Unsupported, derivative, substitute, symbols, to_tree
+from ..algebra.polynomials import is_call
 from .bounds import SIDES, by_bounds, shown, sums_in_hand
 from .folds import ONE, ZERO, Fold, atoms, distance, folds, replaced, shifted, sums
 from .induction import by_induction
-from .instances import compared_with
+from .instances import bounds_on, compared_with
 from .knowledge import ASSUMED, Grounds, KnownRelation, Standpoint, resting_on, together
 from .linearity import hypotheses_on_sums, normal_term, summed
 from .planes import outside_folds
@@ -33,7 +34,8 @@ def comparisons(goal: Relation, at: Standpoint, reducer: Reducer) -> Iterator[li
     """Batches of true relations between the sums in hand, the cheap ones first."""
     present = sums_in_hand(goal, at)
     yield [known for fold in present for known in by_bounds(fold, goal, at, reducer)]
-    for source in (_between_sums, _cauchy_schwarz, _hoelder, _jensen, _by_integrals):
+    yield list(_against_powers(goal, at, reducer))
+    for source in (_between_sums, _cauchy_schwarz, _mccormick, _hoelder, _jensen, _by_integrals):
         with suppress(Unsupported):
             yield list(source(present, at, reducer))
     yield [known for fold in folds(goal) for known in _of_means(fold, at, reducer)]
@@ -57,7 +59,11 @@ def _between_sums(present: Sequence[Fold], at: Standpoint, reducer: Reducer) -> 
 
 
 def _cauchy_schwarz(present: Sequence[Fold], at: Standpoint, reducer: Reducer) -> Iterator[KnownRelation]:
-    """(Σ b)² <= Σ p · Σ q, if b² <= p·q and p, q >= 0 for each term. Any of them may be 1."""
+    """(Σ b)² <= Σ p · Σ q, if b² <= p·q and p, q >= 0 for each term. Any of them may be 1.
+
+    It holds too with one index left out of all three sums: one at which a hypothesis has a term.
+    """
+    stated = atoms(*(each.relation for each in at.known))
     for first in {fold[3:]: fold for fold in present}.values():
         index, inside = reducer.inside(first, at)
         bodies = [ONE, *(fold.at(index) for fold in present if fold[3:] == first[3:])]
@@ -66,9 +72,85 @@ def _cauchy_schwarz(present: Sequence[Fold], at: Standpoint, reducer: Reducer) -
             for b in (b for b in bodies if b not in (p, q)):
                 each = reducer.prove(Relation(call("**", b, number(2)), "<=", call("*", p, q)), inside, QUICK)
                 if each and (each := together(each, signed[p], signed[q])):
-                    mixed, one, other = (summed(first, index, body) for body in (b, p, q))
-                    claim = Relation(call("**", mixed, number(2)), "<=", call("*", one, other))
-                    yield from shown(claim, "by Cauchy-Schwarz", [each], at, reducer, "Cauchy-Schwarz")
+                    for k, within in ((None, ASSUMED), *islice(reducer.terms_in_hand(first, stated, at), 1)):
+                        mixed, one, other = (_without(k, first, index, body) for body in (b, p, q))
+                        claim = Relation(call("**", mixed, number(2)), "<=", call("*", one, other))
+                        premises = [resting_on(each, within)]
+                        yield from shown(claim, "by Cauchy-Schwarz", premises, at, reducer, "Cauchy-Schwarz")
+
+
+def _without(k: Expr | None, fold: Fold, index: Variable, body: Expr) -> Expr:
+    """The sum of the body over the fold's range, less its term at k."""
+    total = summed(fold, index, body)
+    return total if k is None else tree.difference(total, tree.substitute(body, {index.name: k}))
+
+
+def _mccormick(present: Sequence[Fold], at: Standpoint, reducer: Reducer) -> Iterator[KnownRelation]:
+    """Σ p·(x − a)·(y − b), multiplied out, has the sign that all its terms have. a and b are stated bounds.
+
+    For weights p >= 0 these are McCormick's four inequalities, which say all that the bounds do of Σ p·x·y,
+    Σ p·x and Σ p·y. Grüss' bound on a covariance follows, and with y = x those of Popoviciu and Kantorovich.
+    """
+    names = reducer.names
+    for fold in present:
+        index, inside = reducer.inside(fold, at)
+        bodies = {own.node: names.term(own.at(index)) for own in present if own[3:] == fold[3:]}
+        bodies[fold.length] = ONE
+        totals = {names.algebraic(body): total for total, body in bodies.items()}
+        whole = names.algebraic(bodies[fold.node])
+        for x, y in combinations_with_replacement(atoms(bodies[fold.node]), 2):
+            u, v = names.algebraic(x), names.algebraic(y)
+            parts = (whole, whole / u, whole / v, whole / (u * v))
+            if not all(part in totals for part in parts):
+                continue
+            for a, b in product(bounds_on(x, at)[:2], bounds_on(y, at)[:2]):
+                weights: tuple[Expr, ...] = (ONE, call("neg", a), call("neg", b), call("*", a, b))
+                pairs = [(weight, totals[part]) for weight, part in zip(weights, parts, strict=True)]
+                term = tree.joined("+", [call("*", weight, bodies[own]) for weight, own in pairs])
+                total = tree.joined("+", [call("*", *pair) for pair in pairs])
+                for side in () if index.name in tree.variables(a, b) else SIDES:
+                    if each := reducer.prove(Relation(term, side, ZERO), inside, QUICK):
+                        claim = Relation(total, side, ZERO)
+                        yield from shown(claim, "term by term", [each], at, reducer, "products of bounds")
+                        break
+
+
+def pinsker(goal: Relation, at: Standpoint, reducer: Reducer) -> Iterator[KnownRelation]:
+    """Pinsker's (Σ |p − q|)² <= 2·Σ p·log(p/q), for p >= 0 and q > 0 that each add up to 1."""
+    present = sums_in_hand(goal, at)
+    for fold in (
+        own for own in present if any(is_call(part, "log", "xlogy") for part in tree.walk(own.body))
+    ):
+        index, inside = reducer.inside(fold, at)
+        body = reducer.names.term(fold.at(index))
+        sizes = [own.at(index) for own in present if own[3:] == fold[3:] and is_call(own.body, "Abs")]
+        for p, q in permutations(atoms(body), 2) if sizes else ():
+            size = next((own for own in sizes if set(atoms(own)) == {p, q}), None)
+            if size is None:
+                continue
+            needs = [(Relation(summed(fold, index, own), "==", ONE), at) for own in (p, q)]
+            needs += [(own, inside) for own in (Relation(p, ">=", ZERO), Relation(q, ">", ZERO))]
+            needs += [(Relation(size, "==", call("Abs", tree.difference(p, q))), inside)]
+            needs += [(Relation(body, ">=", call("xlogy", p, call("/", p, q))), inside)]
+            proofs = list(takewhile(bool, (reducer.prove(*need, 2 * QUICK) for need in needs)))
+            if len(proofs) == len(needs) and (met := together(*proofs)):
+                square = call("**", summed(fold, index, size), number(2))
+                claim = Relation(square, "<=", call("*", number(2), fold.node))
+                yield from shown(claim, "by Pinsker's inequality", [met], at, reducer, "Pinsker's inequality")
+
+
+def _against_powers(goal: Relation, at: Standpoint, reducer: Reducer) -> Iterator[KnownRelation]:
+    """Π y >= c**n if y >= c > 0 for all n factors, and Π y <= c**n if 0 <= y <= c. The goal suggests c."""
+    powers = [own for own in outside_folds(tree.difference(goal.left, goal.right)) if own.function == "**"]
+    for fold in folds(goal, *(each.relation for each in at.known)):
+        counts = set(tree.variables(fold.length)) if fold.kind == Aggregate.PRODUCT else set()
+        bases = (own.args[0] for own in powers if counts.intersection(tree.variables(own.args[1])))
+        for base, side in product(dict.fromkeys(bases), SIDES):
+            each = reducer.for_each(fold, side, base, at)
+            positive = each and reducer.prove(Relation(base, ">", ZERO), at, QUICK)
+            if each and positive and (signed := reducer.for_each(fold, ">=", ZERO, at)):
+                claim = Relation(fold.node, side, call("**", base, fold.length))
+                yield from shown(claim, "factor by factor", [resting_on(each, positive, signed)], at, reducer)
 
 
 def _hoelder(present: Sequence[Fold], at: Standpoint, reducer: Reducer) -> Iterator[KnownRelation]:

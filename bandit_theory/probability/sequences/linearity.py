@@ -12,8 +12,9 @@ from ...notation import tree
 from ...notation.text import to_text
 from ...notation.tree import Aggregate, Expr, Operator, Relation, Variable, call
 from ...proving.polynomials import expand, factorise, linear_in
-from ...proving.terms import Term, Unsupported, ordered, symbols
-from .folds import ONE, ZERO, Fold, Names, folds, is_plain, replaced, shifted, sums
+from ...proving.terms import Term, Unsupported, derivative, ordered, symbols
+from .folds import ONE, ZERO, Fold, Names, atoms, folds, is_plain, members, replaced, shifted, sums
+from .instances import bounds_on
 from .knowledge import ASSUMED, Grounds, KnownRelation, Standpoint, because, mentions, resting_on, together
 from .reducer import QUICK, Reducer
 
@@ -124,6 +125,39 @@ def with_hypotheses(
     return None
 
 
+def centred(goal: Relation, at: Standpoint, reducer: Reducer) -> Grounds | None:
+    """If Σ w is known, x in Σ w·x may be measured from the middle of its range, which halves its size.
+
+    So Σ (p − q)·x <= (b − a)/2·Σ |p − q|, for distributions p and q and a <= x <= b.
+    """
+    names, sign = reducer.names, sign_of(goal)
+    equations = [each for each in hypotheses_on_sums(goal, at) if each.relation.operator == "=="]
+    fixed = {own.name for each in equations for own in members(each.relation)}
+    for fold in sums(goal) if equations and sign != "==" else ():
+        index = reducer.fresh(at)[0]
+        for x in (own for own in atoms(names.term(fold.at(index))) if isinstance(own, tree.Indexed)):
+            ends = [] if x.name in fixed else bounds_on(x, at)
+            if len(ends) != 2 or index.name in tree.variables(*ends):
+                continue
+            middle, gap = sum(map(names.algebraic, ends)) / 2, _multiplied_out(slack(goal, names))
+            term = derivative(gap, names.algebraic(fold.node)) * names.algebraic(fold.at(index))
+            factor, used = derivative(term, names.algebraic(x)), list[Grounds]()
+            for known in equations:
+                total, level = sums(known.relation)[0], slack(known.relation, names)
+                member, slope = (
+                    names.algebraic(total.at(index)),
+                    derivative(level, names.algebraic(total.node)),
+                )
+                weight = middle * derivative(factor, member) / slope if member.is_Symbol and slope != 0 else 0
+                is_fixed = weight != 0 and not names.moves_with(weight, index)
+                if is_fixed and (defined := reducer.is_defined(names.written(weight), at)):
+                    gap, used = gap - weight * level, [*used, resting_on(known.grounds, defined)]
+            rest = Relation(names.written(_multiplied_out(gap)), sign, ZERO)
+            if used and (found := term_by_term(rest, at, reducer)):
+                return because(goal, f"on centring {x.name}", *used, found, method="centring")
+    return None
+
+
 def _weights(mine: Term, theirs: Term, names: Names, *, either_sign: bool) -> list[Term]:
     totals = [names.algebraic(fold.node) for fold in sums(names.written(mine), names.written(theirs))]
     found = []
@@ -144,7 +178,7 @@ def split(goal: Relation, at: Standpoint, reducer: Reducer) -> tuple[Relation, S
     steps: list[Grounds] = []
     for fold in sums(goal, *(each.relation for each in stated)):
         with suppress(Unsupported):
-            if not is_plain(fold.node) and (found := _split_sum(fold, at, reducer)):
+            if not is_plain(fold.node) and (found := split_sum(fold, at, reducer)):
                 values[fold.node] = found.relation.right
                 steps.append(found.grounds)
     if not values:
@@ -159,7 +193,7 @@ def split(goal: Relation, at: Standpoint, reducer: Reducer) -> tuple[Relation, S
     return replaced(goal, values), replace(at, known=known), linear
 
 
-def _split_sum(fold: Fold, at: Standpoint, reducer: Reducer) -> KnownRelation | None:
+def split_sum(fold: Fold, at: Standpoint, reducer: Reducer) -> KnownRelation | None:
     names = reducer.names
     index, inside = reducer.inside(fold, at)
     body = normal_term(fold.at(index), inside, reducer)

@@ -17,8 +17,9 @@ from ...proving.terms import Unsupported
 from ..context import Context
 from ..outcome import ProofOutcome
 from .bounds import by_bounds, sums_in_hand, wanted_sides, with_a_sum_replaced
-from .comparisons import comparisons, likely_lemmas
+from .comparisons import comparisons, likely_lemmas, pinsker
 from .definitions import written_out
+from .extremes import apart, with_sums_outside
 from .folds import ZERO, atoms, folds, is_plain, members, replaced, sums
 from .induction import by_induction, telescoped
 from .instances import between_bounds, chained, is_recurrence
@@ -29,10 +30,11 @@ from .knowledge import (
     Standpoint,
     UniversalRelation,
     because,
+    related,
     resting_on,
     together,
 )
-from .linearity import hypotheses_on_sums, in_logarithms, split, term_by_term, with_hypotheses
+from .linearity import centred, hypotheses_on_sums, in_logarithms, split, term_by_term, with_hypotheses
 from .planes import by_a_plane
 from .reducer import QUICK, Reducer
 from .rewriting import rewritten
@@ -49,6 +51,7 @@ def prove_by_sequences(statement: Expr, context: Context, scalar: ScalarProver) 
 
     Everything is argued at one outcome, so it holds for random sequences too.
     """
+    extreme, statement = apart(statement) or (None, statement)
     try:
         translation = Translation(statement, context)
     except Unsupported:
@@ -73,8 +76,13 @@ def prove_by_sequences(statement: Expr, context: Context, scalar: ScalarProver) 
         or all(_holds_if_empty(goal, each, at, reducer) for goal in translation.goals)
     ]
     at, proofs = at.assuming(*lengths), []
-    for goal in translation.goals:
-        if not (found := _with_growing_patience(goal.relation, _for_any(goal, at), reducer)):
+    for goal in translation.goals[: 1 if extreme else None]:
+        if extreme:
+            every = translation.goals[1]
+            found = with_sums_outside(extreme, goal, every, at, _for_any(every, at), reducer)
+        else:
+            found = _with_growing_patience(goal.relation, _for_any(goal, at), reducer)
+        if not found:
             return ProofOutcome(
                 obstacle="No proof was found term by term, by induction or by comparing sums."
             )
@@ -109,7 +117,8 @@ def _is_about_sequences(goal: Relation, at: Standpoint) -> bool:
     stated = [
         each.relation for each in at.known if set(tree.variables(each.relation)) & set(tree.variables(goal))
     ]
-    stated += [each.relation for each in at.universals if _families(each.relation) & set(families)]
+    said = [each.relation for each in at.known] + [each.relation for each in at.universals]
+    stated += [relation for relation in said if _families(relation) & set(families)]
     return recurs or any(not is_plain(fold.node) for fold in folds(goal, *stated))
 
 
@@ -124,11 +133,41 @@ def _for_any(goal: UniversalRelation, at: Standpoint) -> Standpoint:
 def _with_growing_patience(goal: Relation, at: Standpoint, reducer: Reducer) -> Grounds | None:
     goal, at, formulas = written_out(reducer.names.canonical(goal), at, reducer)
     at, empty = _with_terms(goal, at, reducer)
-    at = at.knowing(*_signs_of_bounds(goal, at, reducer))
+    at = at.knowing(*_signs_of_bounds(goal, at, reducer), *pinsker(goal, at, reducer))
+    if not folds(goal):
+        at = at.knowing(*_terms_of_stated_sums(atoms(goal), at, reducer))
     for reducer.patience in _PATIENCE:
-        if found := _established(goal, at, reducer, _ALL):
+        found = _established(goal, at, reducer, _ALL)
+        if found := found or _where_a_stated_extreme_is_reached(goal, at, reducer):
             return resting_on(found, *formulas, *empty)
     return None
+
+
+def _where_a_stated_extreme_is_reached(goal: Relation, at: Standpoint, reducer: Reducer) -> Grounds | None:
+    """A greatest or a least term that a hypothesis speaks of is the term at some index in its range."""
+    stated = [each.relation for each in related(at.known, [goal])]
+    for fold in [own for own in folds(*stated) if own.shortest][:1]:
+        if defined := reducer.is_defined(fold.node, at):
+            # It is no fresh index, since it stays the same throughout the proof.
+            index = Variable(reducer.names.of("reached", *"kqr"))
+            there = replace(at, integers={**at.integers, index: defined}).assuming(*fold.has(index))
+            there = there.assuming(Relation(fold.node, "==", reducer.names.term(fold.at(index))))
+            there = there.knowing(*_terms_of_stated_sums(atoms(fold.at(index)), there, reducer))
+            if found := _established(goal, there, reducer, (_by_comparisons, *_DIRECT)):
+                reason = f"with the index {index.name} at which {to_text(fold.node)} is reached"
+                return resting_on(because(goal, reason, found), defined)
+    return None
+
+
+def _terms_of_stated_sums(
+    present: Sequence[Expr], at: Standpoint, reducer: Reducer
+) -> Iterator[KnownRelation]:
+    """A sum in a hypothesis is at least its terms in those members, if no term is negative."""
+    for total in sums(*(each.relation for each in at.known)):
+        for index, _ in reducer.terms_in_hand(total, present, at):
+            claim = reducer.names.canonical(Relation(total.node, ">=", total.at(index)))
+            if found := reducer.prove(claim, at, QUICK):
+                yield KnownRelation(claim, found)
 
 
 def _with_terms(goal: Relation, at: Standpoint, reducer: Reducer) -> tuple[Standpoint, list[Grounds]]:
@@ -313,7 +352,7 @@ def _families(node: Expr) -> set[str]:
 
 _DIRECT = (term_by_term, with_hypotheses, _by_a_bound_on_each_term, by_a_plane)
 _FOR_A_LEMMA = (
-    *(_from_both_sides, _by_linearity, *_DIRECT, _at_an_extreme, _after_rewriting, _by_telescoping),
+    *(_from_both_sides, _by_linearity, *_DIRECT, centred, _at_an_extreme, _after_rewriting, _by_telescoping),
     *(_by_induction_or_comparisons, _after_splitting),
 )
 _ALL = (*_FOR_A_LEMMA, _through_a_lemma, _by_logarithms)

@@ -145,6 +145,13 @@ def _other_order(outer: Fold, inner: Fold, t: Variable, s: Variable) -> tuple[Ex
         reach = distance(inner.low, t)
         if reach is not None and distance(outer.high, shifted(inner.high, -reach)) in (0, 1):
             return shifted(outer.low, reach), inner.high, outer.low, shifted(s, -reach)
+        # A window s >= c − t grows backwards.
+        c = tidy(call("+", inner.low, t))
+        if not mentions(c, t) and distance(tree.difference(c, inner.high), outer.low) in (0, 1):
+            first = tidy(tree.difference(c, outer.high))
+            # One s earlier no t is in range, so the sum may as well start where the others do.
+            first = outer.low if distance(first, outer.low) == 1 else first
+            return first, inner.high, tree.difference(c, s), outer.high
     return None
 
 
