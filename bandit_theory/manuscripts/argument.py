@@ -247,6 +247,8 @@ class Argument:
                 shown[formula] = set_up(formula, role)
             elif role in (Role.GOAL, Role.MENTION) and formula.links:
                 self._claimed = []
+                if formula.names_something and scopes.is_in(Kind.ALGORITHM):
+                    setups.note_a_tuning(formula)
         if concluded:
             setups.described.enter_all(clause, local, concluded)
         if scopes.argument and (result := scopes.argument.result):

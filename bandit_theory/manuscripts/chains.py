@@ -39,7 +39,7 @@ from ..notation.tree import (
 )
 from ..probability.context import Content, Unusable
 from ..runtime.errors import InputError
-from .conditions import unread_ground
+from .conditions import unknown_setting, unread_ground
 from .derivatives import with_derivatives
 from .facts import Nature, ScopedFact, TextSpan
 from .hypotheses import read_prose, unusable
@@ -243,6 +243,8 @@ class Chains:
             step.hedge = step.hedge or unread_ground(
                 readings[0].term, around.clause, self._ledger.cases(step.time)
             )
+        if readings and not formula.is_marked:
+            step.hedge = step.hedge or unknown_setting(readings[0].term, around.clause, self._ledger)
         is_absurd = readings and all(isinstance(side, Number) for side in sides(readings[0].term))
         if is_absurd and self._ledger.cases(step.time) and not formula.is_marked:
             step.hedge = step.hedge or "suppose"  # The end of a proof by contradiction.

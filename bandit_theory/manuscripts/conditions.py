@@ -29,7 +29,7 @@ from ..notation.tree import (
 from ..probability.context import Unusable
 from .carried import of_an_optimum
 from .constants import looks_random
-from .facts import Nature, ScopedFact, TextSpan
+from .facts import Ledger, Nature, ScopedFact, TextSpan
 from .hypotheses import Hypotheses, read_prose, unusable
 from .naming import Naming
 from .premises import IN_WORDS, Provenance, assume, bring_in, enter, mention
@@ -44,6 +44,9 @@ from .symbols import (
 
 _HAPPENS = re.compile(r"\b(holds?|occurs?|happens?|fails?|(is|are) (true|satisfied))\b")
 _SETS_A_SCALE = re.compile(r"\b(unit \w+|(be|is|are|equals?|to|at most|at least) (one|zero|two)(?=[.,;]))")
+_TUNES = re.compile(r"\b(choice|tuning|(optimi|minimi)[sz]ing|same (learning rate|parameters?|value))\b")
+TUNED = {"eta", "gamma", "delta", "epsilon", "varepsilon", "lambda", "alpha", "beta"}
+"""The parameters that an algorithm or a proof is free to pick."""
 
 
 class Conditions:
@@ -220,6 +223,16 @@ def is_of_outcomes(said: Hypotheses) -> bool:
     """Unlike "X > 0", "P(X > 0) < 1/2" holds of all outcomes or of none."""
     plain = [content for content in said.sure if not has_chance(*terms_of(content))]
     return any(looks_random(one) for content in plain for one in symbols_in(content).values())
+
+
+def unknown_setting(claim: Expr, clause: Clause, ledger: Ledger) -> str:
+    """Words that leave a symbol of the claim at values that were not read, as "by the choice of η" may."""
+    symbols = symbols_in(claim)
+    facts = ledger.assumed(symbols.values(), ledger.now)
+    left = (one.left_at for one in facts if one.left_at and one.symbols.keys() <= symbols.keys())
+    tied = {name for one in facts if one.defines or len(one.symbols) > 1 for name in one.symbols}
+    tuning = _TUNES.search(clause.words) if (symbols.keys() & TUNED) - tied else None
+    return next(left, tuning[0] if tuning else "")
 
 
 def unread_ground(claim: Expr, clause: Clause, cases: Sequence[ScopedFact]) -> str:

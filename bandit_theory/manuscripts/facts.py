@@ -69,6 +69,8 @@ class ScopedFact:
     """If not, the author may or may not mean it. It proves nothing, and a counterexample must meet it."""
     may_linger: bool = False
     """It is not sure, but a claim made in its span may well depend on it."""
+    left_at: str = ""
+    """The words after which something else may be meant in its place, so that no step on it is flagged."""
     is_pathwise: bool = False
     """It holds for some outcomes only, so it says nothing of a probability or an expectation."""
     is_particular: bool = False
@@ -154,12 +156,14 @@ class Ledger:
         """Another claim with the same time, so under the same conditions."""
         return self._indexed(replace(fact, content=content, steps=steps, hidden=[]))
 
-    def doubt(self, fact: ScopedFact, content: Content | None = None, span: TextSpan | None = None) -> None:
+    def doubt(
+        self, fact: ScopedFact, content: Content | None = None, span: TextSpan | None = None
+    ) -> ScopedFact:
         """From now on, or to the end of a shorter `span`, the author may or may not mean it."""
         span = span if span and span.lies_in(fact.span) else fact.span
         self.hide(fact, span)
         may_linger = fact.may_linger or fact.nature == Nature.SUPPOSITION
-        self.repeat(
+        return self.repeat(
             replace(fact, content=content or fact.content, may_linger=may_linger), span, is_sure=False
         )
 

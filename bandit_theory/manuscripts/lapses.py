@@ -14,7 +14,7 @@ from ..latex.pieces import Kind
 from ..latex.prose.clause import Clause
 from ..latex.prose.sentences import Sentence
 from ..latex.prose.subjects import subjects_of
-from ..latex.prose.transitions import goes_on, heads_a_digression, heads_a_part, may_close, may_turn
+from ..latex.prose.transitions import goes_on, heads_a_digression, heads_a_part, may_close, turn_in
 from ..notation.tree import Number, Relation, Variable
 from .constants import looks_random
 from .facts import Nature, ScopedFact, TextSpan
@@ -45,8 +45,9 @@ class Lapses:
             self._digression = self._ledger.now
         if scopes.is_in(Kind.THEOREM):
             self._doubt(self._unnamed_assumptions(sentence), scopes.section.span)
-        if may_turn(sentence):
-            self._doubt([*self._cases(), *self._in_words])
+        if turn := turn_in(sentence):
+            for case in self._doubt([*self._cases(), *self._in_words]):
+                case.left_at = turn
         elif any(one.restricts_in_words for one in clauses):
             self._doubt([*(one for one in self._cases() if not one.is_pathwise), *self._in_words])
         elif not goes_on(sentence):
@@ -86,7 +87,8 @@ class Lapses:
                 if definition := ledger.definition(name.name, self._sentence_start):
                     # A lemma may only recall what the setting has defined.
                     is_own = definition.time > self._scopes.section.start or _marks_a_case(definition)
-                    self._doubt([definition] * (is_changed or is_own), span)
+                    for old in self._doubt([definition] * (is_changed or is_own), span):
+                        old.left_at = f"{clause.lead(formula)}{formula.latex}".strip()
                 elif is_changed:
                     said = (one for one in ledger.assumed([name], self._sentence_start) if _narrows(one))
                     self._doubt([*said, *ledger.claimed([name], self._sentence_start)], span)
@@ -109,12 +111,13 @@ class Lapses:
         own = self._ledger.since(max(region.start, region.restated)) if region.kind == Kind.PROOF else []
         return [one for one in own if _marks_a_case(one) and one.defines in ("", *_COUNTS)]
 
-    def _doubt(self, facts: Iterable[ScopedFact], span: TextSpan | None = None) -> None:
-        ledger = self._ledger
-        for fact in list(facts):
-            is_open = fact.is_sure and fact.holds(ledger.now) and not is_mention(fact.content)
-            if is_open and fact.origin.kind != Trust.DIRECTIVE:
-                ledger.doubt(fact, as_stated(fact.content), span)
+    def _doubt(self, facts: Iterable[ScopedFact], span: TextSpan | None = None) -> list[ScopedFact]:
+        return [
+            self._ledger.doubt(fact, as_stated(fact.content), span)
+            for fact in list(facts)
+            if fact.is_sure and fact.holds(self._ledger.now) and not is_mention(fact.content)
+            if fact.origin.kind != Trust.DIRECTIVE
+        ]
 
 
 def _marks_a_case(fact: ScopedFact) -> bool:

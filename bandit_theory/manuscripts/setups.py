@@ -18,7 +18,7 @@ from ..notation.tree import (
     variables,
 )
 from ..probability.context import Content, Unusable
-from .conditions import Conditions, is_of_outcomes
+from .conditions import TUNED, Conditions, is_of_outcomes
 from .derivatives import is_formula_in
 from .described import Described
 from .facts import Nature, ScopedFact, TextSpan
@@ -131,6 +131,14 @@ class Setups:
             self._replace_range(subject, source, start)
         self.names.note_sorts(facts)
         return facts
+
+    def note_a_tuning(self, formula: Formula) -> None:
+        """What an algorithm's box sets a parameter to may be meant in any later proof."""
+        token = formula.piece.start
+        for said in read_prose(formula.items, self._scopes.innermost.lexicon, token).sure:
+            pair = as_equation(said)
+            if pair and pair[0].name in TUNED and pair[0].name not in variables(pair[1]):
+                enter(self._ledger, said, Provenance(token, self._scopes.chapter.span, is_sure=False))
 
     def _gives_functions(self, said: Hypotheses, source: Provenance) -> bool:
         """As "Suppose f(x) = x^2" does in a lemma."""

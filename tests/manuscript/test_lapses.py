@@ -200,3 +200,23 @@ def test_a_sum_whose_limits_are_in_doubt_gets_none(last, text):
 )
 def test_a_demand_or_a_scale_in_words_keeps_a_step_from_being_flagged(last, words):
     assert last(rf"BEGIN {words} \[ \sigma^2 \log T \le \sqrt{{T}}/10. \]").hedge
+
+
+@pytest.mark.parametrize(
+    ("words", "is_hedged"),
+    [
+        (r"By the choice of $\eta$,", True),
+        (r"Optimising over $\eta$,", True),
+        (r"Let $\eta = 1/T$. By the choice of $\eta$,", False),
+        (r"Suppose $\eta \le 1$. Then $2\eta \le 2$. It remains to treat large rates. Then", True),
+        (r"Suppose $\eta \le 1$. Then $2\eta \le 2$. Hence", False),
+    ],
+)
+def test_a_step_at_values_that_were_not_read_is_not_flagged(last, words, is_hedged):
+    assert bool(last(rf"BEGIN {words} \[ \eta^2 T \ge \eta. \]").hedge) == is_hedged
+
+
+def test_the_tuning_in_an_algorithm_binds_a_counterexample_and_proves_nothing(last):
+    step = last(r"\begin{algorithm} Set $\eta = 1/T$. \end{algorithm} BEGIN We have \[ \eta T \le 1. \]")
+    known = {text_of(one.entry.content): one.is_sure for one in step.versions[0].known}
+    assert known["eta == 1/T"] is False

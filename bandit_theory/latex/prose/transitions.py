@@ -42,10 +42,11 @@ def ends_a_case(sentence: Sentence) -> bool:
     return _ALTERNATIVE.match(sentence.skeleton) is not None
 
 
-def may_turn(sentence: Sentence) -> bool:
-    """Whether its words, up to its first relation, speak of anything but the case in hand."""
+def turn_in(sentence: Sentence) -> str:
+    """Its words, up to its first relation, that speak of anything but the case in hand."""
     place = next((at for at, one in enumerate(sentence.formulas) if one.claims), len(sentence.formulas))
-    return _LEAVES.search(FORMULA.join(sentence.skeleton.split(FORMULA)[: place + 1])) is not None
+    found = _LEAVES.search(FORMULA.join(sentence.skeleton.split(FORMULA)[: place + 1]))
+    return found[0] if found else ""
 
 
 def may_close(sentence: Sentence) -> bool:
@@ -74,7 +75,7 @@ def supposes_afresh(sentence: Sentence) -> bool:
 
 def goes_on(sentence: Sentence) -> bool:
     """Whether it draws a consequence from the sentence before it, and so under the same conditions."""
-    return GOES_ON.match(sentence.skeleton) is not None and not may_turn(sentence)
+    return GOES_ON.match(sentence.skeleton) is not None and not turn_in(sentence)
 
 
 def adds_to(sentence: Sentence) -> bool:
