@@ -209,3 +209,20 @@ def test_a_bound_on_a_probability_is_not_mended_by_striking_out_its_one():
     fixes = [to_text(edit.result) for edit in edits_of(link, ())]
     assert "p >= 2 - d" in fixes
     assert "p >= 0 - d" not in fixes
+
+
+@pytest.mark.parametrize(
+    ("statement", "offered", "withheld"),
+    [
+        ("r*x == Indicator(C)", "r*x == x*Indicator(C)", "r*x == C*Indicator(C)"),
+        ("Indicator(N == s + 1) <= x", "Indicator(N == s + 2) <= x", "Indicator(2*N == s + 1) <= x"),
+        ("P(A and B) <= P(A and B and C)", "P(A and B) >= P(A and B and C)", "P(A and B) <= P(A or B or C)"),
+        ("x + q*T <= x + T/m", "x + q*T <= x + T*m", "x + q*T <= x + T"),
+        ("x + q*T <= x + T/m", "x + q*T <= T*(x + T/m)", "x + q*T <= m*(x + T/m)"),
+        ("P(A) <= P(A and B)", "P(A) <= P(A or B)", "P(A) <= B*P(A and B)"),
+    ],
+)
+def test_no_slip_is_blamed_that_nobody_makes(statement, offered, withheld):
+    fixes = [to_text(edit.result) for edit in edits_of(read_step(statement, ())[0], ())]
+    assert offered in fixes
+    assert withheld not in fixes

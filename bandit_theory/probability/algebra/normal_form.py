@@ -289,7 +289,8 @@ class Normalizer:
                 return self._aggregated(node)
             case Variable() | Indexed():
                 return map_children(node, self.term)
-        if isinstance(node, Call | Number | Compound | Over | Binder | Average) or self.sorts.is_linear(node):
+        is_a_term = isinstance(node, Call | Number | Over | Binder | Average | Indicator | Piecewise)
+        if is_a_term or isinstance(node, Compound) or self.sorts.is_linear(node):
             raise Unworkable
         return node
 

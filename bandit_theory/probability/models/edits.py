@@ -42,7 +42,7 @@ from ...notation.tree import (
     walk,
 )
 from ..algebra.polynomials import is_call
-from .symbols import name_of
+from .symbols import name_of, names_in
 
 
 class Slip(Enum):
@@ -82,7 +82,15 @@ _LONGEST_FACTOR, _SHORT_FACTOR = 12, 4
 def edits_of(link: Expr, nearby: Sequence[Expr], slips: Container[Slip] = tuple(Slip)) -> list[Edit]:
     """In the order in which to try them. A dropped factor may come from the link, or from a `nearby` fact."""
     parts = [part for term in (link, *nearby) for node in walk(term) for part in _factors(node)]
+    events = {
+        children(node)[0] if isinstance(node, Indicator | Probability) else part
+        for term in (link, *nearby)
+        for node in walk(term)
+        if isinstance(node, Indicator | Probability | Compound)
+        for part in children(node)
+    }
     factors = [part for part in dict.fromkeys(parts) if 0 < len(list(walk(part))) <= _LONGEST_FACTOR]
+    factors = [part for part in factors if part not in events]
     if isinstance(link, Relation):
         # Some long factor can always be found that outweighs the gap of an inequality.
         factors = [
@@ -113,9 +121,12 @@ def edits_of(link: Expr, nearby: Sequence[Expr], slips: Container[Slip] = tuple(
 
 
 def _is_trivial(edited: Expr, link: Expr) -> bool:
-    """Whether it says x = x of a bare symbol, or has lost a side."""
+    """Whether it says x = x of a bare symbol, or has lost a side. Or whether a bound has lost a symbol, of
+    which its author more likely knows something."""
     if not isinstance(edited, Relation):
         return False
+    if edited.operator != "==" and names_in(link) - names_in(edited):
+        return True
     is_bare = isinstance(edited.left, Variable | Indexed) and edited.left == edited.right
     return is_bare or (number(0) in children(edited) and number(0) not in children(link))
 
@@ -130,7 +141,7 @@ def _factors(node: Expr) -> Iterator[Expr]:
 
 class _Editor:
     def __init__(self, factors: Sequence[Expr], link: Expr, nearby: Sequence[Expr]) -> None:
-        self.factors, self.free = factors, set(variables(link, *nearby))
+        self.link, self.factors, self.free = link, factors, set(variables(link, *nearby))
         self.is_a_bound = isinstance(link, Relation) and link.operator != "=="
         # Only an identity shows that a count or an index is off by one.
         nodes = list(walk(link)) if isinstance(link, Relation) and link.operator == "==" else []
@@ -159,7 +170,9 @@ class _Editor:
                 yield from (replace(e, result=map_children(node, _replacing(place, e.result))) for e in ends)
                 continue
             is_power = isinstance(node, Call) and node.function == "**" and place == 1
-            holds_terms = not isinstance(node, Compound | Probability | Indicator)
+            # To scale one side of an event such as N = s only makes it rare.
+            is_a_value = isinstance(node, Relation) and node.operator == "==" and node is not self.link
+            holds_terms = not (is_a_value or isinstance(node, Compound | Probability | Indicator))
             if isinstance(node, Call):
                 is_sum = isinstance(child, Call) and child.function == "+"
                 holds_terms = node.function not in ("*", "/") or is_sum or (node.function, place) == ("/", 0)
@@ -215,7 +228,10 @@ class _Editor:
                     yield Edit(replace(node, aggregate=kind), Slip.OPERATOR)
             case Compound(Connective.AND | Connective.OR as word, parts) if len(parts) > 1:
                 twin = Connective.OR if word == Connective.AND else Connective.AND
-                yield Edit(Compound(twin, parts), Slip.OPERATOR)
+                # If the link joins two of the parts with this word elsewhere too, the word is meant.
+                alike = (own for own in walk(self.link) if isinstance(own, Compound) and own != node)
+                if not any(own.connective == word and len({*own.parts} & {*parts}) > 1 for own in alike):
+                    yield Edit(Compound(twin, parts), Slip.OPERATOR)
 
     def _of_a_factor(self, product: Call, place: int, factor: Expr) -> Iterator[Edit]:
         if isinstance(factor, Number) or (isinstance(factor, Call) and factor.function in ("*", "neg")):
@@ -249,7 +265,8 @@ class _Editor:
         usable = [factor for factor in self.factors if set(variables(factor)) <= self.free | bound]
         usable = [factor for factor in usable if factor == term or term not in walk(factor)]
         own = {term, *_factors(term)}
-        divisors = {part for each in own if is_call(each, "/") for part in _factors(children(each)[1])}
+        quotients = (each for each in (walk(term) if self.is_a_bound else own) if is_call(each, "/"))
+        divisors = {part for each in quotients for part in _factors(children(each)[1])}
         usable = [] if self.is_a_bound and is_estimate(name_of(term)) else usable
         for rank, factor in enumerate(usable[:_MOST_FACTORS]):
             if factor not in divisors:
