@@ -45,6 +45,7 @@ from .facts import Nature, ScopedFact, TextSpan
 from .hypotheses import read_prose, unusable
 from .named_sets import with_sets_written_out
 from .odds import chance_of, closes_an_interval, is_pathwise
+from .placement import may_set_a_value
 from .premises import Provenance, as_equation, enter
 from .scopes import Scopes
 from .setups import Setups
@@ -236,6 +237,8 @@ class Chains:
             step.hedge = step.hedge or "since"
         if resumed and around.cites:  # It may go on from what its sentence refers to.
             step.hedge = step.hedge or "a reference"
+        if may_set_a_value(self._scopes, link, formula, around.clause):
+            step.hedge = step.hedge or "outside a proof, it may set a value or name a case"
         is_first = link is formula.links[0] or (is_interval and len(formula.links) == 2)
         if readings and is_first and around.clause.claims and not formula.is_marked:
             step.chance = chance_of(step, formula, around.clause, around.conditions, self._setups.names)

@@ -142,7 +142,7 @@ class ManuscriptStep(Checkable):
         excuses = [one for one in findings if not is_flagged(one) and not (is_shown and one.method in _FAILS)]
         finding = next(iter(excuses), findings[0])
         if is_flagged(finding) and self.hedge:
-            reason = f"As printed it fails for some values, but it comes with the words '{self.hedge}'."
+            reason = f"As printed it fails for some values, but the text may qualify it ({self.hedge})."
             return replace(_undecided("qualified", reason), statement=finding.statement, latex=finding.latex)
         if is_flagged(finding) and len(findings) > 1:
             notes = (*finding.notes, "The print has several readings, and it fails under each.")

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 
+from ..latex.formulas.displays import WrittenStep
 from ..latex.formulas.items import descend, has, spelled
 from ..latex.pieces import Kind
 from ..latex.prose.clause import Clause, Role
-from ..latex.prose.formula import Formula
+from ..latex.prose.formula import Formula, is_name
 from ..latex.source.vocabulary import COMPARISONS
 from ..notation.tree import (
     Call,
@@ -64,6 +65,15 @@ def locates_an_extreme(scopes: Scopes, formula: Formula, clause: Clause) -> bool
     is_count = name.name in tuple("KNTnt") or scopes.ledger.is_whole(name, scopes.ledger.now)
     is_argument = name.name in tuple("ijkpqxyz") and not clause.claims
     return is_count or is_argument or formula.gives_a_number
+
+
+def may_set_a_value(scopes: Scopes, link: WrittenStep, formula: Formula, clause: Clause) -> bool:
+    """As running text does in "we recommend to use β = log n", and does not in "then β = log n"."""
+    if scopes.argument or formula.is_marked or formula.is_display or link.continues or link.sign.text != "=":
+        return False
+    left, right = (any(one.is_letter for one in descend(side)) for side in (link.left, link.right))
+    is_drawn = _DRAWS.search(clause.words) and not _ENDS_WITH_A_NOUN.search(clause.lead(formula))
+    return (is_name(link.left) or (left and not right)) and not is_drawn
 
 
 def role_of(scopes: Scopes, formula: Formula, role: Role, clause: Clause) -> Role:

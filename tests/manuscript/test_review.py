@@ -38,6 +38,8 @@ TEXTS = {
     r"Let $f(x) = x e^{-x}$. Then $f'(x) = (1 - x) e^{-x}$ and $f''(x) = (x + 2) e^{-x}$.": "proved flagged",
     r"Let $g(x) = \log(1 + x) + x^2$. Then $g'(0) = 1$ and $g''(1) = 7/4$.": "proved proved",
     r"Let $g(x) = \log(1 + x) + x^2$. Then $g'(-2) = -5$.": "flagged",
+    r"Let $c = 2n$. We have the extreme case $c = 3n$.": "open",
+    r"BEGIN Let $c = 2n$. We have $c = 3n$.": "flagged",
     r"Let $g(x) = |x|$. Then $g'(0) = 0$.": "flagged",
     r"Let $h(x) = x^2$, and let $h'(x) = x^3$. Then $h'(2) = 4$.": "open",
     r"Let $\mu = \mathbb{E}[X]$ and $G = \{X \le \mu\}$. BEGIN On $G$, $X - \mu \le 0$.": "proved",

@@ -50,6 +50,8 @@ ROLES = {
         "mention quantifier quantifier quantifier"
     ),
     r"Setting $f'(x) = 0$ gives $x = 2$.": "mention claim",
+    r"Choosing $a = 1/T$, $b = 2/T$ gives \[ R \le 3. \]": "choice choice claim",
+    r"Choosing $a = 1/T$, $R = 2/T$.": "choice claim",
     r"Then $V$ is definite, with $\det V \ge 1 - \rho$.": "claim reason",
     r"Consider changing $x$: \[ a + b = c \le d. \]": "hypothesis claim",
     r"Let $p \in [0,1]$ be the probability that it is, and $q \in [0,1]$ the other.": "hypothesis hypothesis",
