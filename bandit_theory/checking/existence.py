@@ -15,6 +15,7 @@ from ..notation.tree import (
     Variable,
     children,
     integer_range,
+    opposite,
     substitute,
     variables,
     walk,
@@ -36,6 +37,20 @@ def as_existence(step: Expr, entries: Sequence[Entry]) -> tuple[Expr, Calculatio
         return None
     written = substitute(step, {x.name: link.left for x, link in zip(free, found.problem.links, strict=True)})
     return written, replace(found, problem=replace(found.problem, links=()))
+
+
+def with_hypotheses_denied(step: Expr, entries: Sequence[Entry]) -> tuple[Expr, Calculation] | None:
+    """Under a hypothesis for every number c, the claim is that the step holds or some c breaks it."""
+    every = {
+        entry: replace(own, aggregate=Aggregate.EXISTS, body=opposite(own.body))
+        for entry in entries
+        if isinstance(own := entry.content, Over)
+        and own.aggregate == Aggregate.FOR_ALL
+        and isinstance(own.body, Relation)
+    }
+    others = [entry for entry in entries if entry not in every]
+    found = as_existence(Compound(Connective.OR, (step, *every.values())), others) if every else None
+    return found and (found[0], replace(found[1], definitions=(*found[1].definitions, *every)))
 
 
 def has_finite_ranges(claim: Expr) -> bool:

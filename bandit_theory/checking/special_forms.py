@@ -14,7 +14,7 @@ from ..probability.outcome import Effort
 from . import accounts
 from .calculation import as_calculation
 from .changes import differences
-from .existence import as_existence, has_finite_ranges
+from .existence import as_existence, has_finite_ranges, with_hypotheses_denied
 from .inquiry import Inquiry
 from .relevance import has_chance, is_endless, within
 from .stages import refuted
@@ -43,6 +43,23 @@ def of_existence(inquiry: Inquiry) -> Finding | None:
     outcome = inquiry.proof(inquiry.claim.statement, 0.5)
     unknown = replace(inquiry.unknown, reason="No value was shown to serve, nor every value to fail.")
     return inquiry.proved(outcome) if outcome.steps else unknown
+
+
+def of_a_hypothesis_for_all(inquiry: Inquiry) -> Finding | None:
+    """For a claim that stands alone. A finite model tries too few reals to meet such a hypothesis."""
+    if not (stated := with_hypotheses_denied(inquiry.step, inquiry.entries)):
+        return None
+    claim, known = stated[0], stated[1].problem
+    found = inquiry.resting_on(stated[1], "instantiation")
+    if denial := inquiry.ask("proving.existence:refute", claim, known, share=0.5):
+        reason = "At the witness the hypotheses are proved, and so is the claim's negation."
+        return replace(found, verdict=Verdict.REFUTED, reason=reason, witness=denial[0], steps=denial[1])
+    steps = inquiry.ask("proving.existence:prove", claim, known, False, share=0.7)
+    # The hypotheses must be met somewhere, or the proof says nothing.
+    never = with_hypotheses_denied(Relation(number(1), "<", number(0)), inquiry.entries)
+    if steps and never and inquiry.ask("proving.existence:refute", never[0], known, share=1):
+        return replace(found, verdict=Verdict.PROVED, steps=steps)
+    return None
 
 
 def of_a_series(inquiry: Inquiry) -> Finding | None:

@@ -31,11 +31,10 @@ class Judge(Inquiry):
         usual = self._in_a_complete_context if self._may_be_refuted() else self._in_an_open_context
         found = special_forms.of_existence(self) or usual()
         is_open = found.verdict in (Verdict.UNDECIDED, Verdict.SUPPORTED) and not found.suspect
-        if is_open:
-            last = (
-                special_forms.of_a_series if self.claim.is_self_contained else special_forms.of_a_stray_index
-            )
-            found = last(self) or found
+        if is_open and self.claim.is_self_contained:
+            found = special_forms.of_a_series(self) or special_forms.of_a_hypothesis_for_all(self) or found
+        elif is_open:
+            found = special_forms.of_a_stray_index(self) or found
         if self.stopped and found.verdict == Verdict.UNDECIDED and not found.suspect:
             return replace(
                 self.unknown, method=Stoppage.TIMEOUT.value, reason=f"No verdict was reached: {self.stopped}."

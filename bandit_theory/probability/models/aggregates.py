@@ -26,12 +26,16 @@ from ...notation.tree import (
     Number,
     Over,
     Variable,
+    joined,
     map_children,
+    number,
+    substitute,
     variables,
 )
 from ...numerics import Interval, Undefined, Unsure
 from ...refuting.values.reals import Real
 from ..algebra.spans import TIME_LETTERS
+from ..vectors.shapes import Shape
 from .arithmetic import Costly, Exact, Floats, Piece, Scalar, Unmodelled
 from .assignment import RANGE
 from .signature import bounds_of, is_discrete, only_picks
@@ -42,6 +46,7 @@ if TYPE_CHECKING:
 
 _MOST_TERMS = 300
 _MOST_PIECES = 80
+_MOST_WRITTEN_OUT = 8
 _SAMPLES = tuple(map(Fraction, ("1/2", "3", "1/10", "1", "0", "-1")))
 _FUNCTIONS = {
     **{Aggregate.SUM: "+", Aggregate.PRODUCT: "*"},
@@ -209,6 +214,9 @@ class Aggregates:
             if not is_calculation_term(node):
                 raise Unsure("the sum is too long")
             return self._analysed(node, scope)
+        # A matrix times the number 0 would be a matrix, where it should be a vector.
+        if last < first and self.model.signature.shapes.of(node) == Shape.COLUMN:
+            return self.model.zero_vector(node)
         scopes = ({**scope, node.variable: self.numbers.number(index)} for index in range(first, last + 1))
         return self._combined("+", [self.model.value(node.body, inner) for inner in scopes])
 
@@ -235,11 +243,28 @@ class Aggregates:
             last = abs(term)
         return None
 
+    def _terms(self, node: Expr, bound: frozenset[str], scope: Scope) -> list[Expr]:
+        """Those of a short sum of unknown terms, if its limits are fixed."""
+        if not isinstance(node, Binder) or node.operator != "Sum" or is_calculation_term(node):
+            return []
+        if bound & set(variables(*node.limits)) or any(limit in INFINITIES for limit in node.limits):
+            return []
+        first, last = (self.numbers.position(self.model.scalar(limit, scope)) for limit in node.limits)
+        if not isinstance(first, int) or not isinstance(last, int) or last - first > _MOST_WRITTEN_OUT:
+            return []
+        return [substitute(node.body, {node.variable: number(index)}) for index in range(first, last + 1)]
+
     def _analysed(self, node: Binder | Over, scope: Scope) -> Scalar:
         """An integral, a limit or an endless sum, with a number for each part that does not vary in it."""
         values: dict[str, Scalar] = {}
 
         def hoisted(part: Expr, bound: frozenset[str]) -> Expr:
+            if (
+                part is not node
+                and bound & set(variables(part))
+                and (terms := self._terms(part, bound, scope))
+            ):
+                return joined("+", [hoisted(term, bound) for term in terms])
             if isinstance(part, Binder | Over):
                 bound |= {part.variable}
             is_part = (

@@ -73,6 +73,9 @@ class Equations:
         name, indices = name_of(symbol), children(symbol)
         if not name or name in every or name in self.reserved:
             return False
+        # A vector has no value until its dimension has one.
+        if name in self.signature.dimensions and self.signature.shapes.occur_in(value):
+            return False
         shifted = {at: _shifted(index, every) for at, index in enumerate(indices)}
         parameters = {at: found for at, found in shifted.items() if found}
         fixed = [index for at, index in enumerate(indices) if at not in parameters]

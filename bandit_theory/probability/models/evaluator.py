@@ -50,7 +50,7 @@ from .averages import Averages
 from .equations import Solved
 from .matrices import Algebra, Matrix, tabulated
 from .normals import Gaussians, Normal
-from .symbols import is_plain_family, name_of
+from .symbols import is_plain_family, name_of, names_in
 
 Value = Any
 """A Scalar, a Matrix or a Normal."""
@@ -343,6 +343,12 @@ class Evaluator:
             holds = self.algebra.is_definite(self.algebra.excess(*args), strictly=strictly)
             return self.numbers.number(int(holds))
         return self.algebra.operate(node.operation, args)
+
+    def zero_vector(self, like: Expr) -> Value:
+        sizes = {self._dimension(name) for name in names_in(like) & self.signature.shapes.of_name.keys()}
+        if len(sizes) != 1:
+            raise Unsure("the shapes differ")
+        return tabulated((sizes.pop(), 1), lambda *_: self.numbers.number(0))
 
     def _dimension(self, name: str) -> int:
         declared = self.signature.shapes.dimensions
