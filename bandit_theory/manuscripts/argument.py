@@ -29,6 +29,7 @@ from .facts import Ledger, Nature, ScopedFact, TextSpan
 from .lapses import Lapses
 from .placement import locates_an_extreme, role_of
 from .premises import as_stated, declares_an_event
+from .redefined import redefinitions_in
 from .scopes import Scopes
 from .selections import selection_in
 from .setups import Setups
@@ -97,7 +98,7 @@ class Argument:
                 scopes.end()
             case Break(start):
                 if start.text in ("\\item", "\\paragraph"):
-                    self._lapses.next_part()
+                    self._lapses.next_part(is_headed=start.text == "\\paragraph")
                 scopes.end_paragraph()
         self._conditions, self._claimed, self._recalled = [], [], ()
 
@@ -105,10 +106,7 @@ class Argument:
         scopes = self.scopes
         if re.fullmatch(r"proof( of [^§]{1,40})?[.:]", sentence.skeleton):
             scopes.begin_plain_proof([part for part in sentence.parts if not isinstance(part, Formula)])
-        if re.search(
-            r"\b(all|throughout)\b.*\blog\w* (\w+ ){1,4}base[- ](2|two|§)", sentence.skeleton
-        ) and not any(one.latex == "e" for one in sentence.formulas):
-            self._chains.has_binary_logarithms = True
+        self._chains.redefined += redefinitions_in(sentence)
         if _CONSTANTS_VARY.search(sentence.skeleton):
             named = {one.items[0].text.lstrip("\\") for one in sentence.formulas if one.items}
             self._chains.varying |= (named - set("KTndt")) or {"c", "C"}

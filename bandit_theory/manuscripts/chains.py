@@ -16,9 +16,9 @@ from ..findings.passages import Typeset
 from ..latex.directives import Directive
 from ..latex.formulas.clauses import is_simple
 from ..latex.formulas.displays import WrittenStep
-from ..latex.formulas.items import Items, descend, has_relation, spelled, split
+from ..latex.formulas.items import Items, descend, has, has_relation, spelled, split
 from ..latex.pieces import Display, Kind
-from ..latex.prose.clause import Clause, Role
+from ..latex.prose.clause import Clause, Role, is_not_as_written
 from ..latex.prose.formula import Formula, defines, is_name, printed
 from ..latex.source.vocabulary import RELATIONS
 from ..latex.steps import RowLabel, labels_of, source_text, trusted_steps
@@ -46,7 +46,8 @@ from .hypotheses import read_prose, unusable
 from .named_sets import with_sets_written_out
 from .odds import chance_of, closes_an_interval, is_pathwise
 from .placement import may_set_a_value
-from .premises import Provenance, as_equation, enter
+from .premises import IN_WORDS, Provenance, as_equation, enter
+from .redefined import Redefinition
 from .scopes import Scopes
 from .setups import Setups
 from .steps import Odds, ProofStep
@@ -57,6 +58,7 @@ Chain = dict[WrittenStep, list[ScopedFact]]
 _OTHER_TAIL = re.compile(
     r"(likewise|similar|same|symmetr|analogous).*\b(lower|upper|other|left) (tail|deviation)"
 )
+_LIMITS_NOTHING = re.compile(r"surely|a\. ?[se]\b|choos|choice")
 _RESUMED = "its left side as the end of the display before"
 
 
@@ -75,7 +77,7 @@ class Chains:
     def __init__(self, scopes: Scopes, setups: Setups, labelled: dict[str, list[ScopedFact]]) -> None:
         self.steps: list[ProofStep] = []
         self._scopes, self._ledger, self._setups, self._labelled = scopes, scopes.ledger, setups, labelled
-        self.has_binary_logarithms = False
+        self.redefined: list[Redefinition] = []
         self.varying: set[str] = set()
         """The letters of constants that "may change from line to line"."""
         self._ids: Counter[str] = Counter()
@@ -194,8 +196,8 @@ class Chains:
         return self._setups.names.define(*equation, Role.DEFINITION, source, facts)
 
     def _readings(self, link: WrittenStep) -> tuple[tuple[Reading, ...], InputError | None]:
-        if self.has_binary_logarithms and re.search(r"\\log(?!_)", link.text):
-            return (), link.sign.token.error("The text takes logarithms to base 2.", "Write \\log_2.")
+        if own := next((one for one in self.redefined if re.search(one.used, link.text)), None):
+            return (), link.sign.token.error(own.problem, own.remedy)
         try:
             readings = read_step(link, self._scopes.innermost.lexicon)
             return tuple(self._with_sets(with_derivatives(one, self._ledger)) for one in readings), None
@@ -225,7 +227,9 @@ class Chains:
         conditions = [fact for one in link.conditions for fact in self._condition(one, local)]
         for doubt in (one for one in link.doubts if not formula.gives_as_reason(one)):
             if not isinstance(doubt, str) and doubt != (*link.left, link.sign, *link.right):
-                conditions += self._condition(doubt, replace(local, is_sure=False))
+                conditions += (doubted := self._condition(doubt, replace(local, is_sure=False)))
+                for fact in doubted:
+                    fact.may_linger = has(doubt, ("\\dots", ",")) or is_simple(doubt)
         step = self._new_step(formula, name, around, link.text)
         step.token, step.written, step.previous = link.sign.token, link, previous
         step.readings, step.error, step.trust, step.margin = readings, error, trust, tuple(conditions)
@@ -257,6 +261,12 @@ class Chains:
         if (left or right) and not formula.is_marked:
             step.hedge = step.hedge or "may change from line to line"
             is_known = is_known and not left & right
+        limits = [one for one in link.qualifiers if not _LIMITS_NOTHING.search(one)]
+        is_asked = any((one if isinstance(one, str) else spelled(one)) == "?" for one in link.doubts)
+        is_known = is_known and not (is_asked or any(is_not_as_written(f" {one}") for one in limits))
+        if limits or (around.clause.is_for_some_indices and not link.continues):
+            # It is claimed of some indices and outcomes only.
+            enter(self._ledger, IN_WORDS, replace(local, nature=Nature.SUPPOSITION, is_pathwise=True))
         fact = self._claim(
             readings[0].term if is_known else unusable((*link.left, *link.right)), step, around
         )

@@ -52,6 +52,8 @@ class Convention:
     """A pattern for the name of a variable, or the template of a family."""
     bounds: tuple[tuple[Operator, int], ...]
     is_integer: bool = False
+    fits: str = r"^(?!.*\b(correlation|difference|log-\w+|logarithm|bias|drift|signed|sign|covariance)\b)"
+    """A pattern for the descriptions in words that leave it standing."""
 
 
 _PULLS = r"[NTn](_\{#\}\(#\)|_\{#,#\}|_\{#\}\^\{#\}|\^\{#\}_\{#\})"
@@ -61,10 +63,16 @@ _FUNCTIONS = (*"fFgGhM", "phi", "varphi", "Phi", "psi", "Psi", "Lambda")
 """The t of `M_X(t)` is a real number, where that of `U_a(t)` is a round."""
 _CAP = re.compile(r"[st] <= [Tn]|[aij] <= [Kk]")
 ARM_COUNTS = tuple(map(Variable, "KkN"))
+_A_COUNT = (
+    r"number|integer|horizon|budget|size|length|count|cardinality|index|rank|depth|total|multiple|power"
+    r"|(?<!optimality )(?<!zooming )dimension|round|phase|stage|epoch|time|step|batch|level|arm|action"
+    r"|constant|parameter"
+)
+_A_FRACTION = r"confiden|probab|discount|explor|mix|param|rate|level|factor|constant|risk|fraction|toleran"
 CONVENTIONS = (
-    Convention("K", ((">=", 2),), is_integer=True),
-    Convention(r"[TnmdNMH]|[KTnm]_(0|1|max|min)", ((">=", 1),), is_integer=True),
-    Convention(r"delta(_prime)*|gamma", ((">", 0), ("<", 1))),
+    Convention("K", ((">=", 2),), is_integer=True, fits=_A_COUNT),
+    Convention(r"[TnmdNMH]|[KTnm]_(0|1|max|min)", ((">=", 1),), is_integer=True, fits=_A_COUNT),
+    Convention(r"delta(_prime)*|gamma", ((">", 0), ("<", 1)), fits=_A_FRACTION),
     Convention(
         r"(sigma|(var)?epsilon|eta|lambda|alpha|beta|rho|c|C|L|B|Delta)(_(min|max|prime|star))?", ((">", 0),)
     ),
@@ -92,6 +100,18 @@ def convention_for(symbol: Symbol, terms: Sequence[Expr]) -> Convention | None:
     if not is_index or symbol.name in tuple("efghwxyz"):
         return None
     return Convention("", ((">=", first_value(symbol.name, terms)),), is_integer=True)
+
+
+def is_described_otherwise(symbol: Variable, words: str) -> bool:
+    """As m is by the words " be the mean of the arm"."""
+    head = re.match(
+        r" (?:be|is|denotes?|stands for) (?:the|an?) ((?:[a-z-]+ ?)+?)"
+        r"(?:\b(?:of|on|between|in|for|at|with|that|which|and|from|such)\b|[.,;:(]|$)",
+        words,
+    )
+    usual = convention_for(symbol, ())
+    is_recalled = head and re.search(r"\b(same|one|value|quantity|following)\b", head[1])
+    return bool(head and usual and not is_recalled and not re.search(usual.fits, head[1]))
 
 
 def _is_noise(symbol: Symbol, terms: Sequence[Expr]) -> bool:

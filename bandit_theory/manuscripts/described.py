@@ -23,10 +23,11 @@ from ..notation.tree import (
 )
 from ..probability.context import Content, Declaration, Definition, Distribution, Unusable
 from .carried import of_an_optimum
+from .conventions import is_described_otherwise
 from .facts import ScopedFact, TextSpan
 from .naming import Naming
 from .placement import is_notation
-from .premises import Provenance, define, enter
+from .premises import Provenance, define, enter, mention
 from .scopes import Scopes
 from .symbols import (
     Symbol,
@@ -54,6 +55,11 @@ class Described:
             if spelled(formula.items) in ("e", "\\pi") and re.match(" (be|denote)", clause.tail(formula)):
                 region, name = scopes.innermost, Variable(spelled(formula.items).lstrip("\\"))
                 region.lexicon = replace(region.lexicon, scalars={*region.lexicon.scalars, name})
+        for formula in (one for at, one in enumerate(formulas) if at in places and len(one.items) == 1):
+            letter = self._names.term(formula.items)
+            if isinstance(letter, Variable) and is_described_otherwise(letter, clause.tail(formula)):
+                source = Provenance(formula.piece.start, scopes.setting.span)
+                enter(self._ledger, mention(letter), source).is_unconventional = True
         for position, said in Descriptions(
             clause.words, [one.items for one in formulas], self._names.term, self._rewards
         ):

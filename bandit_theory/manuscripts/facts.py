@@ -77,6 +77,8 @@ class ScopedFact:
     """Its subject is one that the text singles out, and not any in the range."""
     is_arbitrary: bool = False
     """A proof fixed its subject, which may be any in the range."""
+    is_unconventional: bool = False
+    """The text describes its symbol as something else than the letter usually stands for."""
     steps: tuple[ProofStep, ...] = ()
     """Those that claim it."""
     choices: tuple[str, ...] = ()

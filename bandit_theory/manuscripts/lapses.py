@@ -14,7 +14,7 @@ from ..latex.pieces import Kind
 from ..latex.prose.clause import Clause
 from ..latex.prose.sentences import Sentence
 from ..latex.prose.subjects import subjects_of
-from ..latex.prose.transitions import goes_on, heads_a_digression, heads_a_part, may_close, turn_in
+from ..latex.prose.transitions import freed_in, goes_on, heads_a_digression, heads_a_part, may_close, turn_in
 from ..notation.tree import Number, Relation, Variable
 from .constants import looks_random
 from .facts import Nature, ScopedFact, TextSpan
@@ -35,6 +35,8 @@ class Lapses:
         """When a paragraph began that is headed "Remark" or "Example"."""
         self._in_words: list[ScopedFact] = []
         """What was claimed under the last condition in words, which cannot be carried along with it."""
+        self._named: list[tuple[str, ScopedFact]] = []
+        """Each restriction, with the words of the sentence that made it."""
 
     def before(self, sentence: Sentence, clauses: Iterable[Clause]) -> None:
         scopes = self._scopes
@@ -45,6 +47,8 @@ class Lapses:
             self._digression = self._ledger.now
         if scopes.is_in(Kind.THEOREM):
             self._doubt(self._unnamed_assumptions(sentence), scopes.section.span)
+        if noun := freed_in(sentence):
+            self._doubt((fact for words, fact in self._named if noun in words), scopes.section.span)
         if turn := turn_in(sentence):
             for case in self._doubt([*self._cases(), *self._in_words]):
                 case.left_at = turn
@@ -54,6 +58,8 @@ class Lapses:
             self._doubt(one for one in self._in_words if not any(map(looks_random, one.symbols.values())))
 
     def after(self, sentence: Sentence, clauses: Iterable[Clause]) -> None:
+        said = (one for one in self._ledger.since(self._sentence_start) if _narrows(one) and not one.steps)
+        self._named += [(sentence.skeleton, one) for one in said]
         if may_close(sentence):
             # "We work on the event G" is meant for the whole proof, and not for one claim.
             earlier = (one for one in self._cases() if one.time < self._sentence_start)
@@ -61,8 +67,11 @@ class Lapses:
         if any(one.restricts_in_words for one in clauses) and not self._scopes.is_in(Kind.THEOREM):
             self._in_words = [one for one in self._ledger.since(self._sentence_start) if one.steps]
 
-    def next_part(self, *, is_last: bool = False) -> None:
+    def next_part(self, *, is_last: bool = False, is_headed: bool = False) -> None:
         """What one item of a proof supposes for its own claims is not for the next."""
+        if is_headed and self._part_start <= self._scopes.section.start:
+            # The text before the first heading may be a part too.
+            self._doubt(one for one in self._cases() if one.time < self._ledger.last_claim and _narrows(one))
         if self._scopes.section.start < self._part_start < self._ledger.last_claim:
             own = self._ledger.since(self._part_start)
             self._doubt(one for one in own if self._scopes.is_in(Kind.PROOF) and _marks_a_case(one))

@@ -21,6 +21,7 @@ from ..notation.tree import (
     Probability,
     Relation,
     Variable,
+    call,
     number,
     variables,
 )
@@ -100,7 +101,12 @@ def with_conventions(
     }
 
     said: list[Said] = [(wholeness_of(one), True) for one in limits if one.name not in defined]
-    ranges = [one for name in usual for one in _range_of(free[name], usual[name], contents)]
+    unusual = {name for fact in facts if fact.is_unconventional for name in fact.symbols}
+    ranges = [
+        (bound, is_sure and name not in unusual)
+        for name in usual
+        for bound, is_sure in _range_of(free[name], usual[name], contents)
+    ]
     said += [*ranges, *_signs(statement, contents, free, usual)]
     if not is_complete:
         arms = (
@@ -188,6 +194,7 @@ def _range_of(symbol: Symbol, convention: Convention, contents: Sequence[Content
         yield wholeness_of(symbol), True
     is_kept = all(_is_a_cap(one) or (convention.is_integer and isinstance(one, Member)) for one in stated)
     is_kept &= convention.is_integer or not any(_exceeds_a_count(one, symbol) for one in contents)
+    is_kept &= convention.is_integer or not any(_allows_either_sign(one, symbol) for one in contents)
     for bound in bounds_of(symbol, convention):
         if not any(_same_side(bound, one) for one in stated):
             yield bound, is_kept
@@ -233,6 +240,14 @@ def _gives_range(content: Content, symbol: Symbol) -> bool:
         return content.element == symbol
     is_a_bound = isinstance(content, Relation) and content.operator != "!=" and symbol in sides(content)
     return is_a_bound and len(symbols_in(content)) == 1
+
+
+def _allows_either_sign(stated: Content, symbol: Symbol) -> bool:
+    """Nobody writes `|λ| <= 1` or `λ != 0` of a number that is positive anyway."""
+    return isinstance(stated, Relation) and (
+        call("Abs", symbol) in sides(stated)
+        or (isinstance(symbol, Variable) and stated == Relation(symbol, "!=", number(0)))
+    )
 
 
 def _exceeds_a_count(stated: Content, symbol: Symbol) -> bool:

@@ -37,6 +37,8 @@ def sure(last):
         ("Undoing the rescaling, $2y > y$.", False),
         ("When the gap exceeds one, $2y > y$.", False),
         ("If not, then $2y > y$.", False),
+        ("Putting everything together, $2y > y$.", False),
+        ("\n\n\\paragraph{Large gaps.}", False),
     ],
 )
 def test_a_case_is_in_doubt_once_the_words_turn_from_it(sure, words, goes_on):
@@ -220,3 +222,20 @@ def test_the_tuning_in_an_algorithm_binds_a_counterexample_and_proves_nothing(la
     step = last(r"\begin{algorithm} Set $\eta = 1/T$. \end{algorithm} BEGIN We have \[ \eta T \le 1. \]")
     known = {text_of(one.entry.content): one.is_sure for one in step.versions[0].known}
     assert known["eta == 1/T"] is False
+
+
+@pytest.mark.parametrize(
+    ("words", "is_kept"),
+    [
+        ("The horizon is arbitrary.", True),
+        ("Since the noise level is arbitrary, little is lost.", True),
+        ("From now on the noise level is arbitrary.", False),
+        ("We now allow arbitrary noise.", False),
+    ],
+)
+def test_an_assumption_is_lifted_by_the_noun_that_it_was_made_of(sure, words, is_kept):
+    assert ("x <= 1" in sure(rf"Assume that the noise level satisfies $x \le 1$. {words}" + STEP)) == is_kept
+
+
+def test_what_a_lemma_requires_is_not_thereby_assumed(sure):
+    assert "x <= 1" not in sure(r"The lemma requires $x \le 1$." + STEP)

@@ -26,6 +26,8 @@ class WrittenStep:
     definitions: tuple[Items, ...] = ()
     doubts: tuple[Items | str, ...] = ()
     """Conditions that may or may not bear on it. They rule out a refutation, and are no help to a proof."""
+    qualifiers: tuple[str, ...] = ()
+    """Those of the doubts that are words, such as "on the event", which limit what it claims."""
     obstacle: str = ""
     """A word such as "or", by which the display claims only `whole`. It then has this one step."""
     whole: Items = ()
@@ -88,6 +90,7 @@ class _Display:
         self.conditions: list[_Condition] = []
         self.definitions: list[Items] = []
         self.doubts: list[Items | str] = []
+        self.qualifiers: list[str] = []
         self.obstacle = ""
         self.pending = Lead.ROW
         """A connective that waits for the next statement."""
@@ -136,6 +139,7 @@ class _Display:
     def _note(self, clause: DisplayClause) -> None:
         if clause.lead == Lead.QUALIFIER:
             self.doubts.append(clause.words)
+            self.qualifiers.append(clause.words.lower().strip("()[],;: "))
         elif clause.lead == Lead.LOGIC:
             self.obstacle = clause.words
         elif clause.lead in (Lead.IMPLIES, Lead.HENCE):
@@ -257,6 +261,7 @@ class _Display:
                 continues,
                 conditions=(*statement.premises, *(condition.items for condition in sure)),
                 doubts=(*self.doubts, *statement.doubts, *others, *premise),
+                qualifiers=tuple(self.qualifiers),
                 obstacle=self.obstacle,
             )
             left, continues = right, True

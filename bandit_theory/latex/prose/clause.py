@@ -36,14 +36,23 @@ class Role(Enum):
 
 
 EXISTS = re.compile(r"there (exists?|is|must be) (an?|some|at least one) (\w+ ){0,2}$")
+_WITH_SOME_CHANCE = re.compile(
+    r"with (?!the )([a-z-]+ ){0,2}prob(ability)?\b(?! (vector|distr|measure|simplex|space))"
+    r"|w\.?h\.?p|w\.p\."
+    r"|with (high )?confidence( level)?( at least)?( §|[,.])"
+)
+_LEAVES_TERMS_OUT = re.compile(
+    r"\b(ignoring|neglecting|omitting|hiding|suppressing|up to) (\w+ )?"
+    r"((poly-?)?log|constant|(lower|higher|second)[- ]order)|\bto (first|leading) order"
+)
 _HEDGE = re.compile(
     r"(large|small) enough|sufficiently|contradict|absurd|impossible|up to (a |log|const|poly)|roughly"
     r"|approximately|asymptotically|informally|heuristic|ignoring|for (large|small)"
 )
 _WEAK_HEDGE = re.compile(
-    r"high probability|w\.?h\.?p|there (exists?|is an?|is some)|for some|\b(false|(is|be) wrong|not(?!:)"
+    r"high probability|there (exists?|is an?|is some)|for some|\b(false|(is|be) wrong|not(?!:)"
     r"|never|cannot|fails?|would|might|could|if only|hope|conjecture|example|e\.g)\b"
-    r"|(universal|absolute|numerical|some) constant|with probability|w\.p\.|\bsay\b|states that"
+    r"|(universal|absolute|numerical|some) constant|\bsay\b|states that"
     r"|\b(otherwise|unless|in the (first|second|former|latter|other|remaining|last) case)\b"
 )
 _CONSEQUENCE = re.compile(r"^,? (?:and )?(?:so|hence|thus|therefore|which (?:shows|means|implies))\b")
@@ -59,7 +68,7 @@ _JUDGEMENT = re.compile(
 _NOT_AS_WRITTEN = re.compile(
     r" (in (expectation|the limit|probability|distribution|law|mean)|on average|up to (?!§|time|round|step)"
     r"|eventually|asymptotically|approximately|roughly|most of|for (most|all but)|infinitely often"
-    r"|truncated|clipped|conditioned to|restricted to)\b"
+    r"|stochastically|truncated|clipped|conditioned to|restricted to)\b"
 )
 _OF_SOME_ARMS = re.compile(
     r"(\w+,? )?(an?|every|each|any|all|some) (?!fixed|single|such|sub-?optimal)"
@@ -134,6 +143,13 @@ _WHERE_IN_THE_GAME = (
     rf"(?:(?!we |the (?:\w+ )?(?:term|sum|bound|regret|number|prob))[a-z-]+ ){{0,4}}{_OF_THE_GAME}"
 )
 """As "at the last pull" and "for these arms" say, unlike "for every arm" and "in round t"."""
+_FOR_A_PART = re.compile(
+    r"\bfor (?!(?:all|any|every|each|both|otherwise|then|if)\b"
+    r"|(?:an? (?:[a-z-]+ )?|the |fixed |given |arbitrary )?"
+    rf"(?:{_OF_THE_GAME}|integers?\b|§))(?:(?!we |all |any |every |each )[a-z-]+ ){{1,7}}?"
+    r"(?:(?:arm|action|round|time|phase)s?\b|(?=§))"
+)
+"""As "for odd t" and "for half of the rounds" say. Only the ways of saying "for all" are listed."""
 _RESTRICTION_AFTER = re.compile(
     rf",? ?(?:holds )?(?:{_WHERE_IN_THE_GAME}|except|provided|as long as|whenever|assuming)[^§]*$"
 )
@@ -155,6 +171,11 @@ LOCAL = (Role.QUANTIFIER, Role.CONDITION, Role.EVENT, Role.GLOSS)
 SETS_UP = (Role.HYPOTHESIS, Role.SUPPOSITION, Role.DEFINITION, Role.CHOICE)
 
 
+def is_not_as_written(after: str) -> bool:
+    """Whether the words after a relation make it another, as " in law" and " to first order" do."""
+    return bool(_NOT_AS_WRITTEN.match(after) or _LEAVES_TERMS_OUT.match(after.lstrip(" ,(")))
+
+
 @dataclass(frozen=True)
 class Clause:
     """A stretch of a sentence whose conditions bear on all its claims."""
@@ -171,6 +192,7 @@ class Clause:
         *before, after = self.words.split(FORMULA, self.claims.stop)
         own = FORMULA.join([*before, _CONSEQUENCE.split(after)[0]]) if self.claims else self.words
         found = _HEDGE.search(self.words) or _WEAK_HEDGE.search(own)
+        found = found or _WITH_SOME_CHANCE.search(own) or _LEAVES_TERMS_OUT.search(own)
         found = found or (_ASKS_FOR.search(own) if len(self.claims) == 1 else None)
         if not any(one.links for one in self.formulas(Role.REASON, Role.GLOSS)):
             found = found or _REASON_IN_WORDS.search(self.words)
@@ -224,6 +246,17 @@ class Clause:
             one.links or role == Role.EVENT or self.tail(one).startswith(" holds") for one, role in within
         )
         return bool(opening and any(one.links for one, _ in self.roles[len(within) :])) and not is_said
+
+    @property
+    def is_for_some_indices(self) -> bool:
+        """Whether words pick the arms or rounds that its claims are about."""
+        for found in _FOR_A_PART.finditer(self.words):
+            if not found[0].endswith(" "):
+                return True
+            following, _ = self.roles[self.words.count(FORMULA, 0, found.end())]
+            if len(following.items) == 1 and has(following.items, "aijkst") and not self.sort_of(following):
+                return True
+        return False
 
     @property
     def takes_the_other_case(self) -> bool:
@@ -354,7 +387,8 @@ class Clause:
             (re.match(r",? (if|when|unless) ", tail) and not (is_guard_read or formula.is_display))
             or re.search(r"\b(not|never) (\w+ ){0,3}$", lead)
             or "vice versa" in self.words
-            or _NOT_AS_WRITTEN.match(tail.removeprefix(" holds"))
+            or _LEAVES_TERMS_OUT.search(lead)
+            or is_not_as_written(tail.removeprefix(" holds"))
             or _NOT_AS_WRITTEN.fullmatch(f" {lead.strip(' ,')}")
             or re.match(r" ((does|do|need|may|might) not|otherwise|fails?|is (false|not|violated))\b", tail)
             or (re.fullmatch(r",? or (that |if )?", tail) and later[0:1] and later[0].links)
@@ -369,10 +403,7 @@ class Clause:
 
     @property
     def is_only_likely(self) -> bool:
-        return (
-            self.chance is not None
-            or re.search(r"with (high )?prob|w\.?h\.?p|w\.p\.", self.words) is not None
-        )
+        return self.chance is not None or _WITH_SOME_CHANCE.search(self.words) is not None
 
     def without(self, places: range) -> Clause:
         """With the formulas at these places left to be read in some other way."""

@@ -29,7 +29,8 @@ _IS_KNOWN = re.compile(
     rf"|^(here|throughout|in what follows|from now on),? ){_LIST}"
 )
 _AFTER_A_NOUN = re.compile(
-    r"(\b(?!(that|where|when|with|at|to|as|than|of|for|from|has|have|allows?|need\w*|and|so|\w+ly) )"
+    r"(\b(?!(that|where|when|with|at|to|as|than|of|for|from|has|have|allows?|and|so|\w+ly) "
+    r"|(need\w*|require[sd]|demands|assumes) )"
     rf"[a-z-]+|\b(number|set|vector|sequence) of [a-z -]+|:) {_LIST}"
 )
 _BEFORE_A_NOUN = re.compile(

@@ -93,6 +93,7 @@ _IS_A_DISTRIBUTION = re.compile(
 )
 _DEPENDS_ON_THE_RUN = re.compile(
     r"^[^§]*(number of (pulls|times|plays)|(first|last) (round|time|phase)"
+    r"|(?<!non-)adaptively|data-dependent|(from|on) the (observed )?(data|history|past|observations)\b"
     r"|(arm|action) (with|of) (the )?\w+est (empirical|estimate|sample|index|average)"
     r"|the (arm|action) [a-z ]*(pull|play|chos|choos|select|recommend|return))"
 )
@@ -205,7 +206,7 @@ class Descriptions:
                 yield Declaration(subject, sort)
                 break
         if _DEPENDS_ON_THE_RUN.search(words) and not re.search(
-            r"\b(expected|per|each|every|best|optimal)\b", words
+            r"\b(expected|per|each|every|(?<!of the )(best|optimal))\b", words
         ):
             yield Declaration(subject, Sort.RANDOM)
         if has_a_law and _WEIGHTS.search(words):

@@ -21,6 +21,7 @@ _LEAVES = re.compile(
     r"(?<!this )(?<!that )(?<!which )\bcases?\b|\b(opposite|contrary|converse|always|whether|regardless"
     r"|however|either way|turn to|(without|absence of) th\w+ (assumption|condition)"
     r"|(in|for)( an?| the)? general|altogether|undo\w*|swap\w*|(ex|inter)chang\w+ the roles?|inducti\w+ step"
+    r"|(putting|combining|collecting) (everything|it all)"
     r"|if (not|th\w+ (\w+ )?(fails|is not|does not))|remains to (treat|consider|handle|deal|cover)"
     r"|(second|third|other|last|next|remaining) (claim|part|statement|assertion|direction|implication)"
     r"|(assume|suppose)( that)? (the|it|this) (\w+ )?(holds|is true))\b"
@@ -35,6 +36,11 @@ _CLOSES = re.compile(
 _HEADS_A_PART = re.compile(
     r"\(?([ivx]+|[a-f1-9]|§)\)|(?!(we|it|this|then|so|proof)\b)[a-z]+( [a-z0-9-]+){0,4}(\.$|:)"
 )
+_FREES = re.compile(
+    r"\b([a-z]{3,}) (?:is|are|(?:may|can) (?:now )?be|to be) (?:now )?"
+    r"(?:arbitrary|unrestricted|unbounded|no longer)"
+    r"|\b(?:allow|consider) (?:for )?(?:an? )?(?:arbitrary|general|unbounded) ([a-z]{3,})"
+)
 GOES_ON = re.compile(r"^(then|hence|thus|therefore|so|in (this|that) case|it follows|this|consequently)\b")
 
 
@@ -47,6 +53,13 @@ def turn_in(sentence: Sentence) -> str:
     place = next((at for at, one in enumerate(sentence.formulas) if one.claims), len(sentence.formulas))
     found = _LEAVES.search(FORMULA.join(sentence.skeleton.split(FORMULA)[: place + 1]))
     return found[0] if found else ""
+
+
+def freed_in(sentence: Sentence) -> str:
+    """The noun of "the noise level is now arbitrary". After "since", such words only end an argument."""
+    found = _FREES.search(sentence.skeleton)
+    is_a_reason = found and re.search(r"\b(since|as|because)\b", sentence.skeleton[: found.start()])
+    return (found[1] or found[2]).removesuffix("s") if found and not is_a_reason else ""
 
 
 def may_close(sentence: Sentence) -> bool:

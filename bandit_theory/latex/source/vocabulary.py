@@ -90,7 +90,9 @@ QUALIFIER = re.compile(
     r".*\b(large|small|enough|sufficiently|eventually|(?<= )probability|surely|(?<= )event|asymptotically"
     r"|approximately|up to|infinitely often|(first|leading) order|choos(e|ing)|choice|suitabl[ey])\b"
     r"|w\.? ?(h\.? ?)?p\b|a\.? ?[se]\.|a\. ?s$|i\.o\."
-    r"|(as|in|at|over|fails|is false|\?)$|(on|under|near|outside|except|only|ignoring|in expectation)\b"
+    r"|(as|in|at|over|fails|is false|\?)$|(on|under|near|outside|except|only|ignoring)\b"
+    r"|in (expectation|distribution|law|the limit)\b"
+    r"|(in|at|during|after|before|until) [a-z -]*\b(phase|stage|epoch|round|case)s?\b"
 )
 """Words, in lower case, that limit what a relation claims."""
 

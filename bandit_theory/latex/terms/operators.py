@@ -83,7 +83,9 @@ def operand(reader: Reader, scope: Range, start: int) -> Expr:
     plain = list(takewhile(lambda term: not has(term, BIG_OPERATORS), following))
     covered = following[: uses[-1]] if uses else plain
     is_difference = bool(covered) and covered[0][0].text == "-"
-    if uses:
+    if is_difference and spelled(covered[0][1:]) == reader.since(first):
+        lean = Lean.NO  # In `\max_a x_a - x_a`, the second a is another.
+    elif uses:
         lean = Lean.LIKELY
     elif not scope.is_used_in(terms[0]):
         lean = Lean.LIKELY if is_difference else Lean.UNLIKELY
