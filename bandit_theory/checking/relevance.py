@@ -34,6 +34,7 @@ from ..notation.typed import conjuncts
 from ..probability.algebra.shapes import is_divergence
 from ..probability.context import Content, Declaration, Definition, Distribution, Entry, Unusable
 from ..probability.models.symbols import is_plain_family, name_of, names_in, symbols_in, terms_of
+from .changes import differences
 
 _MOST_BRIDGES = 4
 _REGRET = ("R", "Reg", "Regret", "regret")
@@ -290,6 +291,15 @@ def is_news(link: Expr, entries: Iterable[Entry]) -> bool:
     """Whether it only says something new of an unknown, as R_T ≤ 8√T does where nothing else bounds R_T."""
     entries = list(entries)
     return any(not any(ties(entry, {name}) for entry in entries) for name in one_sided(link))
+
+
+def spells_out_an_event(link: Expr) -> bool:
+    """Whether its sides differ only in that one event gains comparisons, as in P(A = a) ≤ P(A = a, U > u).
+    Authors add what the algorithm makes of the event."""
+    if not isinstance(link, Relation):
+        return False
+    pairs = ((conjuncts(old), conjuncts(new)) for old, new in differences(link.left, link.right))
+    return any({*old} < {*new} and not any(map(name_of, {*new} - {*old})) for old, new in pairs)
 
 
 def bites(link: Expr) -> Expr | None:

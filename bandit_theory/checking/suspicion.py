@@ -49,6 +49,7 @@ from .relevance import (
     is_equation,
     is_news,
     one_sided,
+    spells_out_an_event,
     ties,
     with_link,
     with_plain_formulas,
@@ -186,6 +187,8 @@ def _explained(step: Expr, entries: Sequence[Entry], seen: Examination, found: _
     )
     # With another sign, the event of one side may be sure, whatever the other side is about.
     if about and has_chance(link) and fixes[0][0].slip == Slip.SIGN:
+        return replace(seen, is_news=True)
+    if not leans and spells_out_an_event(link):
         return replace(seen, is_news=True)
     if about and not leans and (is_of_a_chance or not any(theory.formulas(name) for name in about)):
         return replace(seen, is_news=True)

@@ -1,0 +1,21 @@
+"""Steps that fail as printed. Some are how authors use what they know, and their twins are slips."""
+
+import pytest
+
+from bandit_theory import review
+
+STEPS = {
+    r"\sum_{t=1}^T \Pr(A_t = k) \le \sum_{t=1}^T \Pr(A_t = k, U_k(t) \ge U_1(t))": False,
+    r"\Pr(X > 1) \le \Pr(X > 1, G)": True,
+    r"\mathbb{E}[Y \mathbf{1}\{R > b\}] \le \Pr(R > b)": False,
+    r"\mathbb{E}[\mathbf{1}\{R > b\}] \le \Pr(R > b)/2": True,
+}
+
+
+@pytest.mark.parametrize(("step", "is_a_slip"), STEPS.items())
+def test_only_a_slip_is_suspect(tmp_path, step, is_a_slip):
+    paper = tmp_path / "paper.tex"
+    paper.write_text(rf"\begin{{proof}} We have \[ {step}. \] \end{{proof}}")
+    (finding,) = review(paper, jobs=1, timeout=2)
+    assert finding.verdict == "undecided"
+    assert finding.suspect == is_a_slip
