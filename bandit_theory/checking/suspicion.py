@@ -31,12 +31,13 @@ from ..notation.tree import (
     variables,
     walk,
 )
+from ..probability.algebra.polynomials import is_call
 from ..probability.context import Definition, Entry
 from ..probability.models.assignment import Assignment, Latitude
 from ..probability.models.edits import Edit, Slip
 from ..probability.models.evidence import QUICK_WORK, Counterexample, Examination, Test
 from ..probability.models.search import Aim, ModelSearch
-from ..probability.models.symbols import is_plain_family, names_in, symbols_in
+from ..probability.models.symbols import is_plain_family, name_of, names_in, symbols_in
 from ..probability.models.theory import Theory
 from .copies import miscopies
 from .countermodels import could_fail, first_certified, plainer
@@ -210,9 +211,16 @@ def _may_be_assumed(link: Expr, entries: Sequence[Entry]) -> bool:
     if not isinstance(link, Relation) or is_equation(link) or has_chance(link):
         return False
     left, right = names_in(link.left), names_in(link.right)
+    # Small models seldom meet a condition on a gap, which stands alone in its side.
+    if any(name_of(part) in left ^ right for side in children(link) for part in _added(side)):
+        return True
     is_lopsided = bool(left and right and left ^ right)
     opposite = Relation(link.right, "<=" if "<" in link.operator else ">=", link.left)
     return is_lopsided and _fails_somewhere(opposite, entries, Latitude.POSITIVE)
+
+
+def _added(term: Expr) -> list[Expr]:
+    return [own for part in children(term) for own in _added(part)] if is_call(term, "+", "neg") else [term]
 
 
 def mended(step: Expr, entries: Sequence[Entry]) -> tuple[Edit, ...]:
