@@ -74,6 +74,8 @@ class Style:
     faces: int = 2
     pattern: Pattern = Pattern.SCATTERED
     has_null_outcomes: bool = False
+    is_tight: bool = False
+    """Each matrix that the semidefinite order bounds equals its bound."""
 
 
 class Assignment(dict[Cell, Fraction]):

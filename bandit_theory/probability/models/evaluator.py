@@ -204,6 +204,13 @@ class Evaluator:
         if name in self.signature.shapes.rectangular:
             self.doubts.add(f"{name} was taken to be square")
         size = self._dimension(name)
+        edge = self.theory.edges.get(name) if self.assignment.style.is_tight else None
+        if edge is not None and names_in(edge).isdisjoint(self.signature.random):
+            with self._deeper():
+                value = self.value(edge, {})
+            fits = isinstance(value, Matrix) and value.size == (size, size)
+            if fits and self.algebra.are_equal(value, value.transposed):
+                return value
         arranged = sorted if name in self.signature.symmetric and shape == Shape.SQUARE else tuple
         return tabulated(
             (size, size if shape == Shape.SQUARE else 1),

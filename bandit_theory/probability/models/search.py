@@ -34,6 +34,7 @@ _MOVES_FOR_THE_CONTEXT = 60
 _HOPELESS = 8
 _WORK_FOR_A_TRIAL = 12_000
 _DRAWS = 12
+_SHARE_OF_TIGHT = 0.4
 _PATIENCE = (2, 1, 4, 1, 2, 12)
 """By trial: how many moves may bring a counterexample no nearer."""
 _SIMPLE = tuple(map(Fraction, ("1", "0", "2", "1/2", "3")))
@@ -164,7 +165,8 @@ class ModelSearch:
             sizes = (4, 5, 6)  # Each term doubles the number of outcomes.
         pattern = self.chance.choice(patterns[2 * (max(sizes) > 4) :])
         faces = max((2, 3, 3, 2, 4, 3)[number % 6], 3 * bool(self.theory.laws.built))
-        style = Style(self.latitude, sizes, faces, pattern, self.has_null_outcomes)
+        is_tight = bool(self.theory.edges) and self.chance.random() < _SHARE_OF_TIGHT
+        style = Style(self.latitude, sizes, faces, pattern, self.has_null_outcomes, is_tight)
         return Assignment(self.theory, style, self.chance)
 
 

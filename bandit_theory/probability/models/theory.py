@@ -77,6 +77,9 @@ class Theory:
         self.dropped: list[Entry] = []
         self.bounds: dict[str, list[tuple[Operator, Fraction]]] = defaultdict(list)
         """The numbers that every member of a symbol is compared with."""
+        self.edges: dict[str, Expr] = {}
+        """A bound on each matrix in the semidefinite order. A step is often sharpest where they are equal,
+        which changes to single entries seldom reach."""
         # A later definition replaces an earlier one, and definitions go before other equations.
         for content, entry in reversed(stated):
             if isinstance(content, Definition):
@@ -132,7 +135,15 @@ class Theory:
                 case Relation(left, operator, right) if all(map(_is_usual_range, guards)):
                     self._note_bound(left, operator, right, bound)
                     self._note_bound(right, MIRRORED[operator], left, bound)
+                case Linear(LinearOperation.SEMIDEFINITE, (left, right)) if not scopes:
+                    self._note_edge(left, right)
+                    self._note_edge(right, left)
             self._add(part, scopes, entry)
+
+    def _note_edge(self, symbol: Expr, bound: Expr) -> None:
+        is_circular = not names_in(bound).isdisjoint({name_of(symbol), *self.edges})
+        if isinstance(symbol, Variable) and exact_value(bound) is None and not is_circular:
+            self.edges.setdefault(symbol.name, bound)
 
     def _note_bound(self, symbol: Expr, operator: Operator, bound: Expr, every: Sequence[str]) -> None:
         is_general = all(isinstance(index, Variable) and index.name in every for index in children(symbol))
