@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from itertools import product
 
 from ...notation.tree import (
     Binder,
@@ -58,16 +59,18 @@ def _up_to(time: Expr, growth: RankOneGrowth, ledger: Ledger, needs: Needs) -> N
     roles = {"n": time, "first": number(first), "W": growth.start, "count": moved(time, 1 - first)}
     for lemma in lemmas.GROWTH:
         state(lemma, roles, needs)
+    orders = ledger.orders(growth.start, ())
     floors = [(growth.start, needs)] + [
-        (order.smaller, [*needs, *order.needs])
-        for order in ledger.orders(growth.start, ())
-        if order.larger == growth.start
+        (order.smaller, [*needs, *order.needs]) for order in orders if order.larger == growth.start
     ]
+    caps = [order for order in orders if order.smaller == growth.start]
     for bound, is_short in list(_lengths(growth, time, ledger)):
         with ledger.trying((), [*needs, *is_short]):
             sized = {**roles, "L": bound, "d": translator.dimension(growth.matrix(time))}
             for lemma in lemmas.BOUNDED_GROWTH:
                 state(lemma, sized, translator.used)
+            for cap, lemma in product(caps, lemmas.CAPPED_GROWTH):
+                state(lemma, {**sized, "U": cap.larger}, [*translator.used, *cap.needs])
         for floor, is_below in floors:
             with ledger.trying((), [*is_below, *is_short]):
                 if level := ledger.level_of(floor):

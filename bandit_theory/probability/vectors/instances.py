@@ -31,7 +31,7 @@ from .growths import of_growths
 from .knowledge import Scope, is_call
 from .ledger import Ledger, is_linear, joint
 from .naming import is_opaque
-from .norms import NormInHand, of_a_norm, of_a_product, of_two_norms
+from .norms import NormInHand, of_a_norm, of_a_product, of_the_parts, of_two_norms
 from .recurrences import of_a_recurrence
 from .shapes import Shape, Shapes, is_norm
 from .volumes import of_a_matrix, of_means, of_signs, of_squares, of_two_volumes
@@ -61,6 +61,9 @@ def gather(own: Sequence[Placed], ledger: Ledger) -> Iterator[bool]:
     terms = list(dict.fromkeys((*terms[:_MOST_TERMS], *others[:_MOST_TERMS])))
     for term, scope in _taken(own, LinearOperation.NORM) if any(place for _, place in own) else ():
         of_a_recurrence(NormInHand.of(term, scope), ledger)
+    in_the_step = [NormInHand.of(*each) for each in _taken(own, LinearOperation.NORM)]
+    for norm in in_the_step[:_MOST_TERMS]:
+        of_the_parts(norm, in_the_step, ledger)
     if any(source.kind == Trust.LEMMA for source, _ in ledger.facts.values()):
         for term, scope in _taken(own, LinearOperation.DETERMINANT):
             of_means(children(term)[0], scope, ledger)

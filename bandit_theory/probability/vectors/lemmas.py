@@ -42,6 +42,9 @@ DUAL = LinearLemma("Cauchy-Schwarz", "Abs(inner(x, y)) <= norm(x, V)*norm(y, V**
 SCHWARZ = LinearLemma("Cauchy-Schwarz", "Abs(inner(x, V*y)) <= norm(x, V)*norm(y, V)")
 TRIANGLE = LinearLemma("The triangle inequality", "norm(x + y, V) <= norm(x, V) + norm(y, V)")
 TRIANGLES = LinearLemma("The triangle inequality", "a norm of a sum is at most the sum of the norms")
+LOOSER_TRIANGLES = LinearLemma(
+    "The triangle inequality", "a norm of a sum is at most the sum of the norms, each in a larger weight"
+)
 UNFOLDED = LinearLemma("Where V equals W", "norm(x, V)**2 == inner(x, W*x)")
 UNFOLDED_INVERSE = LinearLemma("Where V equals W", "norm(x, V**-1)**2 == inner(V**-1*x, W*V**-1*x)")
 POWERS = {
@@ -148,6 +151,11 @@ BOUNDED_GROWTH = (
     LinearLemma(f"Trace against determinant ({_BOOK})", "det(V[n]) <= ((trace(W) + count*L**2)/d)**d"),
     LinearLemma(f"Trace against determinant ({_BOOK})", "log(det(V[n])) <= d*log((trace(W) + count*L**2)/d)"),
 )
+CAPPED_GROWTH = tuple(
+    LinearLemma(f"{lemma.name}, where U - W is semidefinite", lemma.statement.replace("trace(W)", "trace(U)"))
+    for lemma in BOUNDED_GROWTH
+)
+"""Each of those bounds rises with trace(W), which is at most trace(U)."""
 LEVELLED_GROWTH = (
     LinearLemma(f"Trace against determinant ({_BOOK})", f"{_GAIN} <= {_MOST_GAIN}"),
     LinearLemma(

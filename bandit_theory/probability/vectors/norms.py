@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from itertools import permutations, product
@@ -33,7 +34,7 @@ from .knowledge import Scope, is_call, outer_square
 from .ledger import Ledger, is_linear, joint
 from .perturbations import perturbations
 from .shapes import Shape
-from .words import IDENTITY, WordSum, transposed
+from .words import IDENTITY, Untranslatable, WordSum, transposed
 
 
 class NormInHand(NamedTuple):
@@ -108,6 +109,39 @@ def of_a_norm(norm: NormInHand, ledger: Ledger) -> None:
         if len(summands) > 1 or summands[0][0].sums:
             whole = Linear(LinearOperation.NORM, (vector, weight))
             ledger.state(Relation(whole, "<=", joined("+", parts)), scope, lemmas.TRIANGLES.premise)
+
+
+def of_the_parts(norm: NormInHand, others: Sequence[NormInHand], ledger: Ledger) -> None:
+    """‖Σ xᵢ‖_V <= Σ ‖xᵢ‖_Wᵢ where each Wᵢ − V is semidefinite, with weights that give the `others`.
+
+    It is the triangle inequality, then the order, which inverting reverses (Horn and Johnson, Matrix
+    Analysis, section 7.7).
+    """
+    translator, (vector, matrix, power) = ledger.translator, _core(norm, ledger)
+    cores = (_core(other, ledger) for other in others)
+    matrices = [own for own in dict.fromkeys(core.matrix for core in cores) if own not in (matrix, IDENTITY)]
+
+    def length(part: Expr, base: Expr) -> Expr:
+        return Linear(LinearOperation.NORM, (part, base if power == 1 else call("**", base, number(-1))))
+
+    def is_looser(part: Expr, base: Expr) -> bool:
+        terms, translator.terms, found = translator.terms, {}, False
+        with suppress(Untranslatable):
+            translator.scalar(length(part, base))
+            found = all(NormInHand.of(*each) in others for each in translator.terms)
+        translator.terms = terms
+        larger, smaller = (base, matrix) if power == 1 else (matrix, base)
+        return found and bool(ledger.definiteness.of_excess(larger, smaller, 3) and ledger.grade(smaller))
+
+    with ledger.trying(norm.scope):
+        summands = translator.form(vector).summands
+        if abs(power) != 1 or len(summands) < 2 or any(summand.sums for summand, _ in summands):
+            return
+        parts = [WordSum(Shape.COLUMN, (summand,)).written for summand in summands]
+        bases = [next((base for base in matrices if is_looser(part, base)), matrix) for part in parts]
+        if set(bases) != {matrix}:
+            fact = Relation(length(vector, matrix), "<=", joined("+", list(map(length, parts, bases))))
+            ledger.state(fact, norm.scope, lemmas.LOOSER_TRIANGLES.premise, translator.used)
 
 
 def _by_orders(norm: NormInHand, core: _Core, ledger: Ledger) -> None:
