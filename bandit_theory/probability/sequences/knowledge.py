@@ -80,6 +80,13 @@ class Standpoint:
         idle = {index for index in self.fresh if index.name not in own}
         inner = {*tree.variables(fold.body, *beside), *(each[:3] for each in folds(fold.body, *beside))}
         inner -= set(tree.variables(fold.low, fold.high))
+        # The total of some weights bears on a mean that they weigh.
+        inner |= {
+            (each.kind, member, each.variable)
+            for each in folds(fold.body, *beside)
+            for member in atoms(each.body)
+            if isinstance(member, Indexed)
+        }
 
         def bears(relation: Relation) -> bool:
             names, totals = tree.variables(relation), [each[:3] for each in folds(relation)]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import combinations, cycle, product
+from itertools import combinations, cycle, permutations, product
 
 from ...notation import tree
 from ...notation.problem import Problem
@@ -280,6 +280,8 @@ class Reducer:
                 is_rising |= fold.kind == Aggregate.SUM and weak == ">="
                 if fold.kind == Aggregate.PRODUCT:
                     yield from self._against_one(fold, each, at)
+                elif fold.kind == Aggregate.SUM and strict == ">=":
+                    yield from self._by_a_positive_term(fold, each, at)
                 break
         else:
             each = ASSUMED
@@ -297,6 +299,33 @@ class Reducer:
             for index, within in in_hand:
                 claim = Relation(fold.node, ">=" if is_rising else "<=", self.names.term(fold.at(index)))
                 yield KnownRelation(claim, resting_on(because(claim, "one of its terms"), within, each))
+
+    def _by_a_positive_term(self, fold: Fold, signed: Grounds, at: Standpoint) -> Iterator[KnownRelation]:
+        """Σ f > 0, if each f >= 0, Σ g > 0 over the same range, and f > 0 wherever g > 0.
+
+        A positive sum has a positive term. So a mean of positive numbers is positive, though weights be 0.
+        """
+        for known in at.known:
+            for total, bound in permutations(tree.children(known.relation)):
+                other = Fold.of(total)
+                if not other or other.kind != Aggregate.SUM or other[3:] != fold[3:] or not is_plain(bound):
+                    continue
+                index, inside = self.inside(fold, at.about(fold))
+                weight, term = (self.names.term(own.at(index)) for own in (other, fold))
+                if weight == term or not set(atoms(weight)) <= set(atoms(term)):
+                    continue
+                plain = [each for each in at.known if is_plain(each.relation) and not folds(each.relation)]
+                is_positive = Relation(total, ">", ZERO)
+                some = self._by_scalars(is_positive, [known, *related(plain, [known.relation])], at, QUICK)
+                forward = some and self.holds(fold.has_at_least(0), at)
+                exists = forward and self.is_defined(weight, inside)
+                there = inside.assuming(Relation(weight, ">", ZERO))
+                if exists and (one := self.prove(Relation(term, ">", ZERO), there, QUICK)):
+                    claim = Relation(fold.node, ">", ZERO)
+                    reason = because(claim, f"as some term of {to_text(total)} is positive")
+                    needs = filter(None, (signed, some, forward, exists, one))
+                    yield KnownRelation(claim, resting_on(reason, *needs))
+                    return
 
     def _against_one(self, fold: Fold, signed: Grounds, at: Standpoint) -> Iterator[KnownRelation]:
         for side in ("<=", ">="):
