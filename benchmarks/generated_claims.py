@@ -23,6 +23,11 @@ _WINDOWS = "Sum({}[s]*Sum({}[t], (t, n - s + 1, n)), (s, 1, n))".format
 _CHANGE = "trace((G - H)*transpose(G - H))"
 _NEAR = f"definite(G, 0); semidefinite(H, c*identity()); c > 0; {_CHANGE} <= c**2/4; matrix(G, H, d)"
 _GRAM, _OUTER = "matrix(G, d); semidefinite(G, 0)", "u*transpose(u)"
+_TWO_WEIGHTS = "matrix(G, d); matrix(H, d); definite(G, 0); definite(H, 0); vector(x, d); vector(y, d)"
+_CAPPED = (
+    "V[t] == H + Sum(x[s]*transpose(x[s]), (s, 1, t)); matrix(H, d); definite(H, 0);"
+    " semidefinite(r*identity(), H); vector(x[s], d); norm(x[s]) <= 1; n >= 1 | n d"
+)
 # Each true claim, with a part of it and what makes it false in that part's place.
 SHARP = {
     f"{_COVARIANCE} <= 1/4; 0 <= x[t] <= 1; 0 <= y[t] <= 1; {_WEIGHTS}": ("1/4", "1/5"),
@@ -50,6 +55,15 @@ SHARP = {
     f"trace((identity() + G)**-1*G) <= log(det(identity() + G)); {_GRAM}": ("<=", ">="),
     "Integral(x**(a - 1)*exp(-x)*(x - a), (x, a, oo)) == a**a*exp(-a); a > 0": ("(x - a)", "(x - 2*a)"),
     "(1 - exp(-sqrt(log(d))/6))*sqrt(2*log(d) - 2*log(log(d))) >= sqrt(log(d))/5; d >= 2": ("/5", "/4"),
+    "Integral(x**(a - 1)*(1 - x)*(x + 2)**2, (x, 0, 1)) == 4/a - 3/(a + 2) - 1/(a + 3); a > 0": (
+        "4/a",
+        "3/a",
+    ),
+    f"{_SUM('p[t]*x[t]')} > 0; x[t] > 0; {_WEIGHTS}": ("x[t] > 0", "x[t] >= 0"),
+    f"norm(x - y, G + H) <= norm(x, G + 2*H) + norm(y, 2*G + H); {_TWO_WEIGHTS}": ("2*G", "G/2"),
+    f"norm(H*x - y, (G + H)**-1) <= norm(x, H) + norm(y, G**-1); {_TWO_WEIGHTS}": ("(x, H)", "(x, G)"),
+    f"trace(V[n]) <= r*d + n; {_CAPPED}": ("r*d", "r"),
+    "Limit(Sum(1/(n + m), (m, 1, 2*n)), n, oo) == log(3) | n": ("2*n", "n"),
 }
 TRUE_AND_SHARP = [from_line(text, True) for text in SHARP]
 SHAPES = (

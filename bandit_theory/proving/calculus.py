@@ -14,12 +14,15 @@ from ..notation.approaches import GrowingSum, along_integers, growing_sum, is_li
 from ..notation.calls import about, formula
 from ..notation.text import to_text
 from .context import ScalarContext
-from .definedness import conditions, smoothness
-from .facts import Sign, non_negative, zero
+from .definedness import conditions, differentiable, smoothness
+from .facts import Sign, non_negative, positive, zero
 from .goals import Goal
+from .guesses import antiderivative
 from .limits import UndefinedNearby, limit
 from .polynomials import expand, is_zero
-from .terms import Term, Unsupported, derivative, finite, to_term, to_tree
+from .terms import Term, Unsupported, derivative, finite, substitute, to_term, to_tree
+
+_FAR_OUT = 1000
 
 
 def limit_of(node: tree.Binder, context: ScalarContext) -> Term:
@@ -110,6 +113,8 @@ class Calculus:
         sequence = along_integers(node) if node.operator == "Limit" and point == tree.INFINITY else None
         if sequence and (parts := growing_sum(sequence, node.variable)):
             value, how = self._with_growing_sum(parts, node.variable)
+        elif sequence and (total := _only_sum(sequence)):
+            value, how = self._between_integrals(sequence, total, node.variable), "between two integrals"
         elif node.operator == "Limit":
             if any(isinstance(part, tree.Binder) for part in tree.walk(node.body)):
                 raise Unsupported
@@ -132,6 +137,32 @@ class Calculus:
         self.needs += conditions(parts.total, later)
         value = limit(parts.quotient_of_steps(n), n, sp.oo, -1, self.context)
         return to_tree(rest + value), "by the theorem of Stolz and Cesàro"
+
+    def _between_integrals(self, body: tree.Expr, total: tree.Binder, n: str) -> tree.Expr:
+        """The limit of a sequence that is linear in Sum(f(i), (i, a, b)), where f, a and b may depend on n.
+
+        If a <= b and f is monotone on [a, b], the sum lies between ∫f + f(a) and ∫f + f(b). This is the
+        inequality of the integral test. A limit that both ends give is then that of the sequence.
+        """
+        later = self.context.assume(non_negative(sp.Symbol(n) - _FAR_OUT), integers=[sp.Symbol(n)])
+        term = finite(to_term(total))
+        low, high = map(finite, term.args[2:])
+        x = later.fresh("u", term, *map(sp.Symbol, tree.variables(body)))
+        inside, closed = (later.assume(sign(x - low), sign(high - x)) for sign in (positive, non_negative))
+        f = term.at(x)
+        primitive, slope = antiderivative(inside.normal(f), x, inside), derivative(f, x)
+        direction = 1 if Sign.POSITIVE in inside.points.seen(slope) else -1
+        area = substitute(primitive, x, high) - substitute(primitive, x, low)
+        edges = (tree.replaced(body, total, to_tree(finite(area + term.at(end)))) for end in (low, high))
+        value = _agreed([limit(edge, n, sp.oo, -1, self.context) for edge in edges])
+        self.needs += [
+            *conditions(total, later),
+            Goal(non_negative(high - low), later),
+            *(need for own in (f, primitive) for need in differentiable(own, x, inside, closed)),
+            Goal(zero(derivative(primitive, x) - f), inside),
+            Goal(non_negative(direction * slope), inside),
+        ]
+        return to_tree(value)
 
     def _derivative(self, node: tree.Binder, point: tree.Expr) -> tree.Expr:
         # A limit's value is known only where the hypotheses hold, which says nothing of its derivative.
@@ -165,6 +196,13 @@ class Calculus:
         value = there._derivative(node, x)
         self.needs += there.needs
         return tree.substitute(value, {x.name: point})
+
+
+def _only_sum(body: tree.Expr) -> tree.Binder | None:
+    match [part for part in tree.walk(body) if isinstance(part, tree.Binder)]:
+        case [total] if total.operator == "Sum" and is_linear_in(body, total):
+            return total
+    return None
 
 
 def _is_derivative(node: tree.Expr) -> bool:

@@ -165,8 +165,10 @@ class _Logic:
         is_whole = may_be_whole(claim) or Member(x, INTEGERS) in conjuncts(body)
         wanted = [*conditions, *[Member(x, INTEGERS)] * is_whole, *conjuncts(body)]
         relations = [each for each in wanted if isinstance(each, Relation)]
+        # Most guesses lie in the range, which is dear to prove, and fail the body, which is cheap to see.
+        in_turn = dict.fromkeys((*conjuncts(body), *wanted))
         for value in dict.fromkeys(self._guesses(x, relations, is_whole=is_whole)):
-            found = _all(self.shows(substitute(each, {x.name: value}), at) for each in dict.fromkeys(wanted))
+            found = _all(self.shows(substitute(each, {x.name: value}), at) for each in in_turn)
             yield _headed(f"Take {x.name} = {to_text(value)}.", found)
         if self.constants_only or not by_cases:
             return

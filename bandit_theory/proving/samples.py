@@ -92,10 +92,12 @@ class Points:
     def seen(self, term: Term) -> Sign:
         """The signs that the term clearly takes, and ZERO if it is somewhere too small to tell."""
         value, error = self.estimate(term)
+        with np.errstate(over="ignore"):
+            error = 8 * error
         return Sign(
-            int((value < -8 * error).any())
-            | int((np.abs(value) <= 8 * error).any()) << 1
-            | int((value > 8 * error).any()) << 2
+            int((value < -error).any())
+            | int((np.abs(value) <= error).any()) << 1
+            | int((value > error).any()) << 2
         )
 
     def allows(self, fact: Fact) -> bool:

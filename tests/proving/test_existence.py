@@ -13,6 +13,10 @@ from bandit_theory import check, review
         ("proved", "Exists(x**5 + x == a for x)"),
         ("proved", "Exists(kl(p, q) == c for q if p < q < 1); 0 < p < 1; c > 0"),
         ("proved", "Exists(a < 2**k <= 2*a for k if k in Integers); a >= 1"),
+        (
+            "proved",
+            "Exists(V/g <= g**k <= V for k if k in Integers and 0 <= k <= log(W)/log(g)); g > 1; 1 <= V <= W",
+        ),
         ("proved", "Exists(ForAll(log(x) <= C*sqrt(x) for x if x > 0) for C)"),
         ("proved", "Exists(ForAll(c*log(n)**2 <= n for n if n >= N) for N); c > 0"),
         ("proved", "Exists(x**2 - 2*a*x <= -a*Min(a, 1) for x if 0 <= x <= 1); a > 0"),

@@ -14,10 +14,10 @@ from bandit_theory.proving.prover import ScalarProver, prove
 
 def is_proved(text, steps):
     row = from_line(text, None)[:3]
-    if "[" in text:
-        return bool(prove_by_sequences(*read_step(*row), ScalarProver(steps)).steps)
     if "matrix(" in text or "vector(" in text:
         return bool(vectors.prove(*read_step(*row), Effort.SECOND).steps)
+    if "[" in text:
+        return bool(prove_by_sequences(*read_step(*row), ScalarProver(steps)).steps)
     return bool(prove(read_problem(*row), steps // 4).steps)
 
 

@@ -1,4 +1,8 @@
-"""Euler's gamma and beta integrals, which give the moments of tails and the weights of beta laws."""
+"""Euler's gamma and beta integrals, which give the moments of tails and the weights of beta laws.
+
+The integrand is a kernel times a polynomial. Each power of x only shifts the kernel's exponent a, so the
+integral is a sum of values of ∫₀¹ xᵃ(1 − x)ᵇ = a!·b!/(a + b + 1)! or ∫₀^∞ xᵃe⁻ˣ = a!, for a, b > −1.
+"""
 
 from __future__ import annotations
 
@@ -29,6 +33,8 @@ from ..terms import (
     symbols,
 )
 
+_HIGHEST_POWER = 6
+
 Kernel = tuple[Term, Term, list[Term]]
 """A standard integrand, its integral, and the terms that must be positive for that."""
 
@@ -50,18 +56,34 @@ def _evaluated(goal: Goal, integral: Term) -> Iterator[Reduction]:
         integral.over(ZERO, high if high.is_infinite else ONE), context, integral, closed=False
     )
     body = inside.normal(width * integral.at(low + width * x))
+    polynomial, rest = _split(body, x)
     # The logarithmic derivative suggests the parameters. The goals below verify them.
-    degree = inside.normal(x * derivative(body, x) / body)
+    degree = inside.normal(x * derivative(rest, x) / rest)
     family = _gamma if high.is_infinite else _gamma_by_logs if expand(degree).has(log(x)) else _beta
-    kernel, value, positives = family(degree, x, inside)
-    weight = factorise(context.normal(substitute(body / inside.normal(kernel), x, HALF))).product
+    kernel, _, positives = family(degree, x, inside)
+    value = sp.Add(*(c * family(degree + k, x, inside)[1] for k, c in polynomial.items()))
+    whole = kernel * sp.Add(*(c * x**k for k, c in polynomial.items()))
+    weight = factorise(context.normal(substitute(rest / inside.normal(kernel), x, HALF))).product
     needs = [
-        *(need for part in (weight, *positives) for need in defined(part, context)),
+        *(need for part in (weight, *polynomial.values(), *positives) for need in defined(part, context)),
         *(Goal(positive(part), context) for part in positives),
-        Goal(zero(body - weight * kernel), inside),
+        Goal(zero(body - weight * whole), inside),
     ]
     name = "beta" if family is _beta else "gamma"
     yield by_value(goal, integral, weight * value, f"as {{0}} = {{1}}, by Euler's {name} integral.", needs)
+
+
+def _split(body: Term, x: Term) -> tuple[dict[int, Term], Term]:
+    """The coefficients of the polynomial factors that no kernel has, and the product of the others."""
+    polynomial, rest = ONE, ONE
+    for factor in sp.Mul.make_args(body):
+        base, times = factor.as_base_exp()
+        is_short = base.is_Add and times.is_Integer and 0 < times <= _HIGHEST_POWER
+        if is_short and x in symbols(base) and base.is_polynomial(x) and expand(base) not in (1 - x, x - 1):
+            polynomial *= factor
+        else:
+            rest *= factor
+    return {int(k): c for (k,), c in sp.Poly(polynomial, x).terms()}, rest
 
 
 def _gamma(degree: Term, x: Term, inside: ScalarContext) -> Kernel:
