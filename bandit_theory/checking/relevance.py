@@ -302,6 +302,19 @@ def spells_out_an_event(link: Expr) -> bool:
     return any({*old} < {*new} and not any(map(name_of, {*new} - {*old})) for old, new in pairs)
 
 
+def is_about_sets(step: Expr) -> bool:
+    """Whether it says what lies in a set or that one is empty, or takes a function of a union or the like.
+    A model knows a set only as an event."""
+    arguments = (part for node in walk(step) if isinstance(node, Indexed) for part in node.indices)
+    if any(isinstance(part, Compound) for part in arguments):
+        return True
+    if not isinstance(step, Compound):
+        return False
+    if step.connective in (Connective.IMPLIES, Connective.IFF):
+        return not all(map(names_in, step.parts)) and not any(isinstance(own, Relation) for own in walk(step))
+    return all(isinstance(part, Member) for part in step.parts)
+
+
 def bites(link: Expr) -> Expr | None:
     """A bound on a probability tests nothing where it lies outside (0, 1)."""
     match link:

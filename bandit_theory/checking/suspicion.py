@@ -28,10 +28,10 @@ from ..notation.tree import (
     children,
     map_children,
     number,
+    operands,
     variables,
     walk,
 )
-from ..probability.algebra.polynomials import is_call
 from ..probability.context import Definition, Entry
 from ..probability.models.assignment import Assignment, Latitude
 from ..probability.models.edits import Edit, Slip
@@ -45,6 +45,7 @@ from .mender import Mender
 from .relevance import (
     circles,
     has_chance,
+    is_about_sets,
     is_carried,
     is_condition,
     is_equation,
@@ -189,7 +190,7 @@ def _explained(step: Expr, entries: Sequence[Entry], seen: Examination, found: _
     # With another sign, the event of one side may be sure, whatever the other side is about.
     if about and has_chance(link) and fixes[0][0].slip == Slip.SIGN:
         return replace(seen, is_news=True)
-    if not leans and spells_out_an_event(link):
+    if is_about_sets(step) or (not leans and spells_out_an_event(link)):
         return replace(seen, is_news=True)
     if about and not leans and (is_of_a_chance or not any(theory.formulas(name) for name in about)):
         return replace(seen, is_news=True)
@@ -212,15 +213,11 @@ def _may_be_assumed(link: Expr, entries: Sequence[Entry]) -> bool:
         return False
     left, right = names_in(link.left), names_in(link.right)
     # Small models seldom meet a condition on a gap, which stands alone in its side.
-    if any(name_of(part) in left ^ right for side in children(link) for part in _added(side)):
+    if any(name_of(part) in left ^ right for side in children(link) for part in operands(side, "+", "neg")):
         return True
     is_lopsided = bool(left and right and left ^ right)
     opposite = Relation(link.right, "<=" if "<" in link.operator else ">=", link.left)
     return is_lopsided and _fails_somewhere(opposite, entries, Latitude.POSITIVE)
-
-
-def _added(term: Expr) -> list[Expr]:
-    return [own for part in children(term) for own in _added(part)] if is_call(term, "+", "neg") else [term]
 
 
 def mended(step: Expr, entries: Sequence[Entry]) -> tuple[Edit, ...]:

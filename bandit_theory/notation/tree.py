@@ -334,6 +334,13 @@ def walk(node: Expr) -> Iterator[Expr]:
         pending.extend(children(current)[::-1])
 
 
+def operands(node: Expr, *functions: str) -> list[Expr]:
+    """What these functions combine, however they are nested."""
+    if isinstance(node, Call) and node.function in functions:
+        return [inner for part in node.args for inner in operands(part, *functions)]
+    return [node]
+
+
 def variables(*nodes: Expr) -> tuple[str, ...]:
     """The free variables, in order of first appearance."""
     return tuple(dict.fromkeys(name for node in nodes for name in _free_variables(node)))

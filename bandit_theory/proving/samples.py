@@ -89,11 +89,11 @@ class Points:
         value, error = (np.where(indices <= last[:, None], p.reshape(indices.shape), 0).sum(1) for p in parts)
         return np.where(last - first < _LONGEST_SUM, value, np.nan), error * 4
 
+    @np.errstate(all="ignore")
     def seen(self, term: Term) -> Sign:
         """The signs that the term clearly takes, and ZERO if it is somewhere too small to tell."""
         value, error = self.estimate(term)
-        with np.errstate(over="ignore"):
-            error = 8 * error
+        error = 8 * error
         return Sign(
             int((value < -error).any())
             | int((np.abs(value) <= error).any()) << 1
@@ -111,6 +111,7 @@ class Points:
             return False
         return self.seen(fact.term) in fact.sign | Sign.ZERO
 
+    @np.errstate(all="ignore")
     def multiple(self, term: Term, other: Term) -> Term | None:
         """The simplest fraction c for which term + c·other is not clearly negative at any point."""
         (value, error), (step, wobble) = self.estimate(term), self.estimate(other)
@@ -119,6 +120,7 @@ class Points:
                 return times
         return None
 
+    @np.errstate(all="ignore")
     def meeting(self, facts: tuple[Fact, ...]) -> NDArray[np.bool_]:
         kept = np.ones(self.count, bool)
         for term, sign in facts:

@@ -134,3 +134,10 @@ def test_notation_with_a_meaning_of_its_own_is_left_unread(last, text, claim, is
 def test_a_maximum_does_not_cover_a_term_that_would_cancel_it(last):
     step = last("", r"\max_a \mu_a - \mu_a \le 0")
     assert (step.statement, len(step.versions)) == ("Max(mu_a for a) - mu_a <= 0", 1)
+
+
+@pytest.mark.parametrize(("text", "read"), [(r"Take any $e \in M$.", "e <= 3"), ("", "E <= 3")])
+def test_an_element_called_e_is_not_eulers_number(write, text, read):
+    paper = write(rf"\section{{A}} {text} \section{{B}} We have \[ e \le 3 \le e^2. \]")
+    first, second = read_manuscript(paper, every_step=True).claims
+    assert (first.statement, second.statement) == (read, "3 <= exp(2)")

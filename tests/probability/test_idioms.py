@@ -7,6 +7,10 @@ from bandit_theory import review
 STEPS = {
     r"\sum_{t=1}^T \Pr(A_t = k) \le \sum_{t=1}^T \Pr(A_t = k, U_k(t) \ge U_1(t))": False,
     r"\Delta - 2\sqrt{200\log(T)/n} \ge \sqrt{200\log(T)/n}": False,
+    r"\langle w, x \rangle > 0": False,
+    r"w(M \cap A) + w(M \setminus A) = w(M)": False,
+    r"j \in (M \setminus A) \cup (A \setminus M)": False,
+    r"(A \cup B) \cap (C \cup D) = \emptyset": False,
     r"\Pr(X > 1) \le \Pr(X > 1, G)": True,
     r"\mathbb{E}[Y \mathbf{1}\{R > b\}] \le \Pr(R > b)": False,
     r"\mathbb{E}[\mathbf{1}\{R > b\}] \le \Pr(R > b)/2": True,

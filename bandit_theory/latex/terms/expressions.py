@@ -6,7 +6,18 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
-from ...notation.tree import Aggregate, Binder, Call, Expr, Linear, LinearOperation, call, joined, number
+from ...notation.tree import (
+    Aggregate,
+    Binder,
+    Call,
+    Expr,
+    Linear,
+    LinearOperation,
+    call,
+    joined,
+    number,
+    operands,
+)
 from ...runtime.errors import InputError
 from ..formulas.items import (
     GAP,
@@ -296,7 +307,7 @@ class Reader(Cursor):
 
     def _transposed(self, base: Expr) -> Lean:
         """T is also the horizon."""
-        families = [family_of(part) for part in _summands(base)]
+        families = [family_of(part) for part in operands(base, "+", "*", "neg")]
         if any(self.lexicon.is_vector(family) or "mathbf" in family.core for family in families):
             return Lean.YES
         if any(family.core in ("", "\\gamma") or self.lexicon.is_number(family) for family in families):
@@ -336,10 +347,3 @@ def _operand_starts(items: Items) -> list[int]:
             start = next((at for at in range(position + 1, len(items)) if items[at].text not in SCRIPTS), 0)
             starts += [start] * (item.text in BIG_OPERATORS or items[start].text not in PARENTHESES)
     return starts
-
-
-def _summands(node: Expr) -> list[Expr]:
-    """The factors of each term."""
-    if isinstance(node, Call) and node.function in ("+", "*", "neg"):
-        return [inner for part in node.args for inner in _summands(part)]
-    return [node]

@@ -66,6 +66,8 @@ class Usage:
     """The cores whose only subscripts in a whole paper are numbers, which are then parts of names."""
     indices: set[str] = field(default_factory=set)
     """The letters under a sum, a maximum or the like."""
+    elements: set[Family] = field(default_factory=set)
+    r"""Put in a set, as in `e \in M`."""
     sets: set[Family] = field(default_factory=set)
     events: set[Family] = field(default_factory=set)
     vectors: set[Family] = field(default_factory=set)

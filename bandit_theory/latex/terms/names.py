@@ -111,7 +111,8 @@ def read_named(reader: Reader) -> Expr:
     if name.endswith("'") and not written.power and _is_transposed(reader, written.family):
         plain = WrittenSymbol(Template(name[:-1], written.name.terms), written.family)
         return Linear(LinearOperation.TRANSPOSE, (plain.term(reader),))
-    if name not in _CONSTANTS or is_own:
+    is_an_element = name == "e" and len(reader.items) == 1 and written.family in lexicon.usage.elements
+    if name not in _CONSTANTS or is_own or is_an_element:
         return reader.raised(written.term(reader), written.power)
     if name != "\\pi" and written.power:
         return call("exp", reader.part(written.power))

@@ -206,6 +206,7 @@ class _Use:
             (usage.numbers, self._is_number()),
             (usage.vectors, self._is_vector()),
             (usage.defined_above, self._is_defined() and is_symbol(above)),
+            (usage.elements, has(self.after[:1], ("\\in", "\\notin")) and not (above or self._is_bare())),
             (usage.sets, self._is_set()),
             (usage.events, self.within == _EVENT and is_capital([self.symbol])),
         ):

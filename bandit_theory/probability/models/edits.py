@@ -121,11 +121,13 @@ def edits_of(link: Expr, nearby: Sequence[Expr], slips: Container[Slip] = tuple(
 
 
 def _is_trivial(edited: Expr, link: Expr) -> bool:
-    """Whether it says x = x of a bare symbol, or has lost a side. Or whether a bound has lost a symbol, of
-    which its author more likely knows something."""
+    """Whether it says x = x of a bare symbol or x² ≥ 0, or has lost a side. Or whether a bound has lost a
+    symbol, of which its author more likely knows something."""
     if not isinstance(edited, Relation):
         return False
     if edited.operator != "==" and names_in(link) - names_in(edited):
+        return True
+    if {*children(edited)} in ({call("**", side, number(2)), number(0)} for side in children(link)):
         return True
     is_bare = isinstance(edited.left, Variable | Indexed) and edited.left == edited.right
     return is_bare or (number(0) in children(edited) and number(0) not in children(link))
