@@ -49,7 +49,7 @@ def measure(name, errors):
         print(f"  {name}:{step.line} is wrongly flagged: {step.reason}")
     for line in sorted(lines - flagged):
         print(f"  {name}:{line} is an error that was not flagged")
-    proved = {line for line in lines if all(step.verdict == "proved" for step in wrong if step.line == line)}
+    proved = {line for line in lines if {step.verdict for step in wrong if step.line == line} == {"proved"}}
     return Counter(
         steps=len(right),
         proved=sum(step.verdict == "proved" for step in right),

@@ -11,7 +11,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from ..findings.finding import Trust
-from ..notation.tree import Expr, Member, Relation, call, number
+from ..notation.tree import Compound, Connective, Expr, Member, Relation, call, number
 from ..probability.context import Context, Declaration, Entry
 from ..probability.models.assignment import Latitude
 from ..probability.models.certificate import certify
@@ -32,11 +32,13 @@ _HALFWAY, _NEARLY = Fraction(1, 2), Fraction(7, 8)
 
 def sharp_neighbour(step: Relation, entries: Sequence[Entry], edits: Sequence[Edit]) -> Neighbour | None:
     """It is sharp if a model breaks the bound halfway to it, and the proof reaches no further."""
+    # A model can evade the condition of such a fact, and the author may know that it holds.
+    conditional = {entry for entry in entries if _joins_under_a_condition(entry, step)}
     for fix in _likeliest(step, edits):
         proof = prove(fix.result, Context(tuple(entries)), Effort.SECOND)
         # A bound such as P(A) ≤ 1 is sharp too, but says nothing of what is bounded.
         stated = (entry for entry in proof.used if entry.origin.kind != Trust.CONVENTION)
-        if not any(ties(entry, names_in(step.left)) for entry in stated):
+        if conditional - {*proof.used} or not any(ties(entry, names_in(step.left)) for entry in stated):
             continue
         sorts = [entry for entry in entries if isinstance(entry.content, Declaration | Member)]
         met = list(dict.fromkeys([*proof.used, *circles(step, entries)[0], *sorts]))
@@ -52,6 +54,15 @@ def sharp_neighbour(step: Relation, entries: Sequence[Entry], edits: Sequence[Ed
         if not prove(_between(step, fix, _NEARLY), Context(tuple(met)), Effort.SECOND).steps:
             return Neighbour(fix, proof.used, failure)
     return None
+
+
+def _joins_under_a_condition(entry: Entry, step: Relation) -> bool:
+    """Whether it is "if ..., then N ≤ m", with N of the step's left side and m only of its right."""
+    fact, left = entry.content, names_in(step.left)
+    if not (isinstance(fact, Compound) and fact.connective == Connective.IMPLIES):
+        return False
+    joined = names_in(fact.parts[1])
+    return bool(joined & left and joined & (names_in(step.right) - left))
 
 
 def _likeliest(step: Relation, edits: Sequence[Edit]) -> list[Edit]:

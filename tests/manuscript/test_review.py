@@ -8,6 +8,8 @@ import pytest
 
 from bandit_theory import review
 from bandit_theory.findings.passages import is_flagged
+from bandit_theory.manuscripts.manuscript import read_manuscript
+from bandit_theory.runtime.settings import Settings
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "review" / "paper.tex"
 SLIP = "Let $x > 0$. Then\n\\[ (x + 1)^2 = x^2 + 3x + 1. \\]\n"
@@ -272,3 +274,10 @@ def test_the_cases_of_a_theorem_do_not_contradict_each_other_in_its_proof(write)
 def test_neither_a_definition_nor_an_idle_fix_makes_a_flag(write, words, expected):
     text = rf"{words} $\Pr[A(D) \in S] \le e^\epsilon \Pr[A(D') \in S] + \delta$. Also \[ 1 < 2. \]"
     assert standings(review(write(text), jobs=1)).split() == [*expected.split(), "proved"]
+
+
+def test_no_sharp_bound_makes_a_flag_beside_a_fact_whose_condition_may_hold():
+    paper = Path(__file__).parents[2] / "benchmarks" / "textbook" / "elimination.tex"
+    claims = read_manuscript(paper, every_step=True).claims
+    (step,) = (one for one in claims if getattr(one, "statement", "").endswith("<= m + T*P(not G)"))
+    assert not is_flagged(step.decide(Settings(timeout=10)))

@@ -127,7 +127,9 @@ def _is_trivial(edited: Expr, link: Expr) -> bool:
         return False
     if edited.operator != "==" and names_in(link) - names_in(edited):
         return True
-    if {*children(edited)} in ({call("**", side, number(2)), number(0)} for side in children(link)):
+    if number(0) in children(edited) and any(
+        call("**", side, number(2)) in children(edited) for side in children(link)
+    ):
         return True
     is_bare = isinstance(edited.left, Variable | Indexed) and edited.left == edited.right
     return is_bare or (number(0) in children(edited) and number(0) not in children(link))
