@@ -40,6 +40,7 @@ TEXTS = {
     r"Let $f(x) = x e^{-x}$. Then $f'(x) = (1 - x) e^{-x}$ and $f''(x) = (x + 2) e^{-x}$.": "proved flagged",
     r"Let $g(x) = \log(1 + x) + x^2$. Then $g'(0) = 1$ and $g''(1) = 7/4$.": "proved proved",
     r"Let $g(x) = \log(1 + x) + x^2$. Then $g'(-2) = -5$.": "flagged",
+    r"We have, by convention, $0 \log 0 = 0$.": "open",
     r"Let $c = 2n$. We have the extreme case $c = 3n$.": "open",
     r"BEGIN Let $c = 2n$. We have $c = 3n$.": "flagged",
     r"Let $g(x) = |x|$. Then $g'(0) = 0$.": "flagged",

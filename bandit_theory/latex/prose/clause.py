@@ -47,7 +47,7 @@ _LEAVES_TERMS_OUT = re.compile(
 )
 _HEDGE = re.compile(
     r"(large|small) enough|sufficiently|contradict|absurd|impossible|up to (a |log|const|poly)|roughly"
-    r"|approximately|asymptotically|informally|heuristic|ignoring|for (large|small)"
+    r"|approximately|asymptotically|informally|heuristic|ignoring|for (large|small)|(by|the) convention"
 )
 _WEAK_HEDGE = re.compile(
     r"high probability|there (exists?|is an?|is some)|for some|\b(false|(is|be) wrong|not(?!:)"
