@@ -39,19 +39,18 @@ from ..notation.tree import (
 )
 from ..probability.context import Content, Unusable
 from ..runtime.errors import InputError
-from .conditions import unknown_setting, unread_ground
 from .derivatives import with_derivatives
 from .facts import Nature, ScopedFact, TextSpan
+from .hedges import hedges_of
 from .hypotheses import read_prose, unusable
 from .named_sets import with_sets_written_out
 from .odds import chance_of, closes_an_interval, is_pathwise
-from .placement import may_set_a_value
 from .premises import IN_WORDS, Provenance, as_equation, enter
 from .redefined import Redefinition
 from .scopes import Scopes
 from .setups import Setups
 from .steps import Odds, ProofStep
-from .symbols import has_chance, sides, symbols_in
+from .symbols import has_chance, symbols_in
 
 Chain = dict[WrittenStep, list[ScopedFact]]
 
@@ -233,28 +232,21 @@ class Chains:
         step = self._new_step(formula, name, around, link.text)
         step.token, step.written, step.previous = link.sign.token, link, previous
         step.readings, step.error, step.trust, step.margin = readings, error, trust, tuple(conditions)
-        in_margin = next((doubt for doubt in link.doubts if isinstance(doubt, str)), "")
         is_interval = around.clause.is_only_likely and closes_an_interval(step)
-        in_words = around.clause.hedge if is_interval or not link.continues else around.clause.strong_hedge
-        step.hedge = in_margin or ("" if formula.is_marked else in_words)
-        if around.is_reason and formula.is_range:  # It is said as one that the reader knows already.
-            step.hedge = step.hedge or "since"
-        if resumed and around.cites:  # It may go on from what its sentence refers to.
-            step.hedge = step.hedge or "a reference"
-        if may_set_a_value(self._scopes, link, formula, around.clause):
-            step.hedge = step.hedge or "outside a proof, it may set a value or name a case"
+        hedges = hedges_of(
+            step,
+            link,
+            formula,
+            around.clause,
+            self._scopes,
+            is_interval=is_interval,
+            is_reason=around.is_reason,
+            may_resume=bool(resumed and around.cites),
+        )
+        step.hedge = next(filter(None, hedges), "")
         is_first = link is formula.links[0] or (is_interval and len(formula.links) == 2)
         if readings and is_first and around.clause.claims and not formula.is_marked:
             step.chance = chance_of(step, formula, around.clause, around.conditions, self._setups.names)
-        if readings and not (formula.is_marked or link.continues):
-            step.hedge = step.hedge or unread_ground(
-                readings[0].term, around.clause, self._ledger.cases(step.time)
-            )
-        if readings and not formula.is_marked:
-            step.hedge = step.hedge or unknown_setting(readings[0].term, around.clause, self._ledger)
-        is_absurd = readings and all(isinstance(side, Number) for side in sides(readings[0].term))
-        if is_absurd and self._ledger.cases(step.time) and not formula.is_marked:
-            step.hedge = step.hedge or "suppose"  # The end of a proof by contradiction.
         is_withdrawn = around.clause.denies(formula) or around.clause.weakens(formula)
         is_known = readings and not (is_withdrawn and not link.continues and not formula.is_marked)
         left, right = (self._varying_in(side) for side in (link.left, link.right))
@@ -264,7 +256,7 @@ class Chains:
         limits = [one for one in link.qualifiers if not _LIMITS_NOTHING.search(one)]
         is_asked = any((one if isinstance(one, str) else spelled(one)) == "?" for one in link.doubts)
         is_known = is_known and not (is_asked or any(is_not_as_written(f" {one}") for one in limits))
-        if limits or (around.clause.is_for_some_indices and not link.continues):
+        if limits or (not link.continues and around.clause.is_for_some_indices):
             # It is claimed of some indices and outcomes only.
             enter(self._ledger, IN_WORDS, replace(local, nature=Nature.SUPPOSITION, is_pathwise=True))
         fact = self._claim(

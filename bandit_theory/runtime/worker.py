@@ -186,7 +186,7 @@ def _found(function: str) -> Any:
 
 def _whereabouts(function: str) -> tuple[int, float]:
     _found(function)  # Importing is start-up.
-    gc.collect(1)  # The last call's cycles hold z3 contexts, which are large and which gc cannot see.
+    gc.collect(1)  # The last call's cycles hold z3 contexts, whose size gc does not know.
     return os.getpid(), _cpu_seconds(os.getpid())
 
 

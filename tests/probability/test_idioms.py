@@ -3,6 +3,8 @@
 import pytest
 
 from bandit_theory import review
+from bandit_theory.checking.relevance import is_about_sets
+from bandit_theory.manuscripts.manuscript import read_manuscript
 
 STEPS = {
     r"\sum_{t=1}^T \Pr(A_t = k) \le \sum_{t=1}^T \Pr(A_t = k, U_k(t) \ge U_1(t))": False,
@@ -24,3 +26,19 @@ def test_only_a_slip_is_suspect(tmp_path, step, is_a_slip):
     (finding,) = review(paper, jobs=1, timeout=2)
     assert finding.verdict == "undecided"
     assert finding.suspect == is_a_slip
+
+
+@pytest.mark.parametrize(
+    ("step", "expected"),
+    [
+        (r"w(M \cap A) + w(M \setminus A) = w(M)", True),
+        (r"(A \cup B) \cap (C \cup D) = \emptyset", True),
+        (r"A \cup B \subseteq A \cap B", False),
+        (r"\Pr(A \cap B) \le \Pr(A)", False),
+    ],
+)
+def test_tells_a_step_on_sets_from_one_on_events(tmp_path, step, expected):
+    paper = tmp_path / "paper.tex"
+    paper.write_text(rf"\begin{{proof}} We have \[ {step}. \] \end{{proof}}")
+    (claim,) = read_manuscript(paper, every_step=True).claims
+    assert is_about_sets(claim.versions[0].statement) == expected

@@ -219,6 +219,7 @@ def test_a_bound_on_a_probability_is_not_mended_by_striking_out_its_one():
         ("P(A and B) <= P(A and B and C)", "P(A and B) >= P(A and B and C)", "P(A and B) <= P(A or B or C)"),
         ("x + q*T <= x + T/m", "x + q*T <= x + T*m", "x + q*T <= x + T"),
         ("x + q*T <= x + T/m", "x + q*T <= T*(x + T/m)", "x + q*T <= m*(x + T/m)"),
+        ("x - y > 0", "x + y > 0", "(x - y)**2 > 0"),
         ("P(A) <= P(A and B)", "P(A) <= P(A or B)", "P(A) <= B*P(A and B)"),
     ],
 )

@@ -9,6 +9,7 @@ from itertools import takewhile
 
 from ..formulas.items import Item, Items, descend, has
 from .formula import Formula
+from .restrictions import BY_INDUCTION, FOR_A_PART, OF_SOME_ARMS, RESTRICTION, RESTRICTION_AFTER
 from .sentences import FORMULA
 
 
@@ -70,11 +71,6 @@ _NOT_AS_WRITTEN = re.compile(
     r"|eventually|asymptotically|approximately|roughly|most of|for (most|all but)|infinitely often"
     r"|stochastically|truncated|clipped|conditioned to|restricted to)\b"
 )
-_OF_SOME_ARMS = re.compile(
-    r"(\w+,? )?(an?|every|each|any|all|some) (?!fixed|single|such|sub-?optimal)"
-    r"[a-z-]+ (arm|action|expert)s? [a-z]"
-    r"|([a-z ]+, )?(some|one|at least one|the [a-z -]+) (arm|action|expert|round) § (satisfies|has)"
-)
 _BEFALLS = re.compile(
     r"§ ((is|was|has been|gets|remains) (still |not |never )?(active|alive|eliminated|removed|pulled|played"
     r"|chosen|selected|kept|dropped|returned)|(has )?survive[sd])\b"
@@ -131,41 +127,6 @@ _NARROWED_BEFORE = re.compile(
     r"(?:arm|action|expert|round|phase|vector)s? $|\b(large|small)(?: enough)? $"
 )
 _NARROWED_AFTER = re.compile(r" (?:sufficiently (large|small)|(large|small) enough)")
-_OF_THE_GAME = (
-    r"(?:arm|action|expert|round|time|phase|stage|epoch|pull|event|histor(?:y|ie)|outcome"
-    r"|instance|example|setting|regime|reward|losse|noise|bandit)s?\b"
-)
-_WHERE_IN_THE_GAME = (
-    r"(?:in|at|for|on|under|during|after|before|until|outside) "
-    rf"(?!(?:all|every|each|any|an?) (?:[a-z-]+ )?{_OF_THE_GAME} §|the same time"
-    rf"|(?:(?:all|every|each|any|both|an?) )?(?:fixed |given )?{_OF_THE_GAME}"
-    r"(?! (?:of|that|which|in|where)\b))"
-    rf"(?:(?!we |the (?:\w+ )?(?:term|sum|bound|regret|number|prob))[a-z-]+ ){{0,4}}{_OF_THE_GAME}"
-)
-"""As "at the last pull" and "for these arms" say, unlike "for every arm" and "in round t"."""
-_FOR_A_PART = re.compile(
-    r"\bfor (?!(?:all|any|every|each|both|otherwise|then|if)\b"
-    r"|(?:an? (?:[a-z-]+ )?|the |fixed |given |arbitrary )?"
-    rf"(?:{_OF_THE_GAME}|integers?\b|§))(?:(?!we |all |any |every |each )[a-z-]+ ){{1,7}}?"
-    r"(?:(?:arm|action|round|time|phase)s?\b|(?=§))"
-)
-"""As "for odd t" and "for half of the rounds" say. Only the ways of saying "for all" are listed."""
-_RESTRICTION_AFTER = re.compile(
-    rf",? ?(?:holds )?(?:{_WHERE_IN_THE_GAME}|except|provided|as long as|whenever|assuming)[^§]*$"
-)
-_BY_INDUCTION = re.compile(r"\binducti\w+ (hypothesis|assumption)")
-_RESTRICTION = re.compile(
-    r"(?:(?:hence|then|thus|so|but|and|now|also|moreover),? )?(?:"
-    r"(?:under|on|outside|except on|condition\w* on) (?:th\w+|an?) (?:[\w-]+ ){0,2}event"
-    r"|in the (?!general)\w+ case|for (?:example|instance)|typically|initially|afterwards|from then on"
-    rf"|for (?:such|these|those) §|{_WHERE_IN_THE_GAME}"
-    r"|(?:if|when|whenever|once|assuming|provided|as long as|until|during|after|before) "
-    r"(?!§ (?:is the|denotes|counts|stands for) |we |one |\w+ing\b|some |simpl)"
-    r"|for [^,]*\b(?:that|which|in the \w+ (?:phase|stage|epoch)|later|early|remaining) "
-    r"|for the (?:first|second|third|other) "
-    r"(?!term|sum|part|(?:in)?equal|step|factor|claim|state|prob|expec|bound)\w"
-    r").*?(?=,| then | we |$)"
-)
 
 LOCAL = (Role.QUANTIFIER, Role.CONDITION, Role.EVENT, Role.GLOSS)
 SETS_UP = (Role.HYPOTHESIS, Role.SUPPOSITION, Role.DEFINITION, Role.CHOICE)
@@ -236,9 +197,9 @@ class Clause:
     def restricts_in_words(self) -> bool:
         """As "Under the good event," and "When arm i is pulled," do, with no formula that says how."""
         after = self.words.split(FORMULA, self.claims.stop)[-1] if self.claims else ""
-        if _RESTRICTION_AFTER.match(after) or _BY_INDUCTION.search(self.words):
+        if RESTRICTION_AFTER.match(after) or BY_INDUCTION.search(self.words):
             return True
-        opening = _RESTRICTION.match(self.words) or _OF_SOME_ARMS.match(self.words)
+        opening = RESTRICTION.match(self.words) or OF_SOME_ARMS.match(self.words)
         within = self.roles[: opening[0].count(FORMULA)] if opening else ()
         if within and within[-1] == self.roles[-1] and within[-1][1] in (Role.CLAIM, Role.NONE):
             within = within[:-1]  # No comma ends "in the worst case".
@@ -250,7 +211,7 @@ class Clause:
     @property
     def is_for_some_indices(self) -> bool:
         """Whether words pick the arms or rounds that its claims are about."""
-        for found in _FOR_A_PART.finditer(self.words):
+        for found in FOR_A_PART.finditer(self.words):
             if not found[0].endswith(" "):
                 return True
             following, _ = self.roles[self.words.count(FORMULA, 0, found.end())]

@@ -81,16 +81,11 @@ _LONGEST_FACTOR, _SHORT_FACTOR = 12, 4
 
 def edits_of(link: Expr, nearby: Sequence[Expr], slips: Container[Slip] = tuple(Slip)) -> list[Edit]:
     """In the order in which to try them. A dropped factor may come from the link, or from a `nearby` fact."""
-    parts = [part for term in (link, *nearby) for node in walk(term) for part in _factors(node)]
-    events = {
-        children(node)[0] if isinstance(node, Indicator | Probability) else part
-        for term in (link, *nearby)
-        for node in walk(term)
-        if isinstance(node, Indicator | Probability | Compound)
-        for part in children(node)
-    }
-    factors = [part for part in dict.fromkeys(parts) if 0 < len(list(walk(part))) <= _LONGEST_FACTOR]
-    factors = [part for part in factors if part not in events]
+    nodes = [node for term in (link, *nearby) for node in walk(term)]
+    events = {node.event for node in nodes if isinstance(node, Indicator | Probability)}
+    events.update(part for node in nodes if isinstance(node, Compound) for part in node.parts)
+    parts = dict.fromkeys(part for node in nodes for part in _factors(node) if part not in events)
+    factors = [part for part in parts if 0 < len(list(walk(part))) <= _LONGEST_FACTOR]
     if isinstance(link, Relation):
         # Some long factor can always be found that outweighs the gap of an inequality.
         factors = [

@@ -1,0 +1,46 @@
+"""What in the text keeps a step from being flagged, though it fails as printed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ..latex.formulas.displays import WrittenStep
+from ..latex.prose.clause import Clause
+from ..latex.prose.formula import Formula
+from ..notation.tree import Number
+from .conditions import unknown_setting, unread_ground
+from .placement import may_set_a_value
+from .scopes import Scopes
+from .steps import ProofStep
+from .symbols import sides
+
+
+def hedges_of(
+    step: ProofStep,
+    link: WrittenStep,
+    formula: Formula,
+    clause: Clause,
+    scopes: Scopes,
+    *,
+    is_interval: bool,
+    is_reason: bool,
+    may_resume: bool,
+) -> Iterator[str]:
+    """The most telling first. Some are empty."""
+    yield next((doubt for doubt in link.doubts if isinstance(doubt, str)), "")
+    if not formula.is_marked:
+        yield clause.hedge if is_interval or not link.continues else clause.strong_hedge
+    if is_reason and formula.is_range:  # It is said as one that the reader knows already.
+        yield "since"
+    if may_resume:  # It may go on from what its sentence refers to.
+        yield "a reference"
+    if may_set_a_value(scopes, link, formula, clause):
+        yield "outside a proof, it may set a value or name a case"
+    if formula.is_marked or not step.readings:
+        return
+    claim, cases = step.readings[0].term, scopes.ledger.cases(step.time)
+    if not link.continues:
+        yield unread_ground(claim, clause, cases)
+    yield unknown_setting(claim, clause, scopes.ledger)
+    if cases and all(isinstance(side, Number) for side in sides(claim)):
+        yield "suppose"  # The end of a proof by contradiction.
