@@ -29,6 +29,7 @@ from .facts import Ledger, Nature, ScopedFact, TextSpan
 from .lapses import Lapses
 from .placement import locates_an_extreme, role_of
 from .premises import as_stated, declares_an_event
+from .provisos import Provisos
 from .redefined import redefinitions_in
 from .scopes import Scopes
 from .selections import selection_in
@@ -59,6 +60,7 @@ class Argument:
         self._chains = Chains(self.scopes, self._setups, self.labelled)
         self._lapses = Lapses(self.scopes, self._setups.names)
         self.steps = self._chains.steps
+        self.provisos = Provisos(self.scopes, self._setups.names.term)
         self._setups.rewards.game.note_limits(lexicon.usage.limits)
         self._claimed: list[ScopedFact] = []
         """What the last relation of the paragraph claims. Empty if it is no claim."""
@@ -95,6 +97,8 @@ class Argument:
             case End(_, name):
                 if name in ("itemize", "enumerate", "description"):
                     self._lapses.next_part(is_last=True)
+                if scopes.innermost.kind == Kind.THEOREM:
+                    self._lapses.end_statement()
                 scopes.end()
             case Break(start):
                 if start.text in ("\\item", "\\paragraph"):
@@ -140,8 +144,9 @@ class Argument:
                 self.ledger.doubt(fact)
         for clause in clauses:
             count = len(self.ledger.facts)
-            shown |= self._clause(self._as_placed(clause), sentence)
+            shown |= self._clause(placed := self._as_placed(clause), sentence)
             self._setups.names.note_the_good_event(clause.words, self.ledger.facts[count:])
+            self._lapses.note_a_conclusion(placed, self.ledger.facts[count:])
         self.ledger.close(carried_on)
         self._lapses.after(sentence, clauses)
         # "If x > 1, the bound exceeds T. Hence ..." may as well go on with the other case.
@@ -171,6 +176,9 @@ class Argument:
                 return Role.MENTION
             if role == Role.HYPOTHESIS and formula.links and "contradiction" in clause.words:
                 return Role.SUPPOSITION
+            is_attached = role in (Role.GLOSS, Role.QUANTIFIER, *SETS_UP[:2]) and clause.is_attached(formula)
+            if is_attached and scopes.innermost.kind == Kind.THEOREM and clause.is_promised(formula):
+                return Role.GOAL
             is_part_of_an_event = clause.defines_an_event and not formula.names_something
             if role == Role.CLAIM and (is_part_of_an_event or clause.judges(formula)):
                 return Role.MENTION
@@ -204,6 +212,7 @@ class Argument:
         is_in_text = not scopes.is_in(Kind.ASIDE, Kind.ALGORITHM)
         if is_in_text:
             self._lapses.note_new_meanings(clause)
+            self.provisos.note(clause)
         if clause.names_an_event and is_in_text and setups.names.name_event(clause):
             return {}
         places, selected = selection_in(clause, scopes.innermost.lexicon, setups.rewards.game) or (
@@ -278,9 +287,8 @@ class Argument:
         shown: list[Typeset] = []
         # Outside a proof, "let n = a + b > 2" assumes the inequality.
         is_chain &= self.scopes.is_in(Kind.PROOF) or not formula.bounds_its_name
-        if formula.names_something and (
-            is_chain or (formula.is_display and role != Role.SUPPOSITION and not guards)
-        ):
+        is_shown = formula.is_display and role != Role.SUPPOSITION and not guards
+        if formula.names_something and (is_chain or is_shown) and not around.clause.weakens(formula):
             shown, _ = self._chains.read(formula, around, defining=source)
         else:
             facts = self._setups.set_up(formula, role, source, around.clause, conditions, guards)
@@ -303,7 +311,7 @@ class Argument:
         return around
 
     def _claim(self, formula: Formula, around: Circumstances) -> list[Typeset]:
-        restated = self._claimed[-1:] if around.clause.restates(formula) else []
+        restated = self._claimed[-1:] if around.clause.draws_on_the_last(formula) else []
         shown, facts = self._chains.read(formula, replace(around, reasons=(*around.reasons, *restated)))
         self._claimed = facts if formula.claims else self._claimed
         return shown

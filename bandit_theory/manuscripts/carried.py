@@ -29,7 +29,7 @@ from ..probability.context import Content, Declaration, Definition, Unusable
 from .constants import is_parameter
 from .conventions import GAP, positives
 from .facts import Ledger, Nature, ScopedFact
-from .premises import IN_WORDS, as_equation, is_generic, is_mention
+from .premises import IN_WORDS, as_equation, is_generic, is_mention, squared_in
 from .symbols import (
     Symbol,
     conjunction,
@@ -199,6 +199,8 @@ def _has_room(variable: Variable, hypotheses: Sequence[ScopedFact]) -> bool:
                 return high == variable and variable.name not in variables(low)
         return isinstance(content, Declaration) or is_mention(content)
 
+    if len(hypotheses) == 1 and squared_in(hypotheses[0].content) == variable:
+        return True
     return all(one.nature == Nature.QUANTIFIER and is_a_floor(one.content) for one in hypotheses)
 
 

@@ -58,6 +58,7 @@ _OTHER_TAIL = re.compile(
     r"(likewise|similar|same|symmetr|analogous).*\b(lower|upper|other|left) (tail|deviation)"
 )
 _LIMITS_NOTHING = re.compile(r"surely|a\. ?[se]\b|choos|choice")
+_ANY_CONSTANT = re.compile(r"poly|const")
 _RESUMED = "its left side as the end of the display before"
 
 
@@ -77,8 +78,8 @@ class Chains:
         self.steps: list[ProofStep] = []
         self._scopes, self._ledger, self._setups, self._labelled = scopes, scopes.ledger, setups, labelled
         self.redefined: list[Redefinition] = []
-        self.varying: set[str] = set()
-        """The letters of constants that "may change from line to line"."""
+        self.varying = {"poly", "const"}
+        """The names of constants that "may change from line to line"."""
         self._ids: Counter[str] = Counter()
         self._open_end: ProofStep | None = None
         """The last step of the last display."""
@@ -252,7 +253,10 @@ class Chains:
         left, right = (self._varying_in(side) for side in (link.left, link.right))
         if (left or right) and not formula.is_marked:
             step.hedge = step.hedge or "may change from line to line"
-            is_known = is_known and not left & right
+            # Upper bounds hold together, at the greatest of the constants. No other kind does.
+            is_known = is_known and not {"<": left, "\\le": left, ">": right, "\\ge": right}.get(
+                link.sign.text, True
+            )
         limits = [one for one in link.qualifiers if not _LIMITS_NOTHING.search(one)]
         is_asked = any((one if isinstance(one, str) else spelled(one)) == "?" for one in link.doubts)
         is_known = is_known and not (is_asked or any(is_not_as_written(f" {one}") for one in limits))
@@ -278,7 +282,10 @@ class Chains:
         return replace(link, left=last.written.right) if is_near else None
 
     def _varying_in(self, side: Items) -> set[str]:
-        return self.varying & {item.text.lstrip("\\") for item in descend(side)}
+        return self.varying & {
+            *(item.text.lstrip("\\") for item in descend(side)),
+            *_ANY_CONSTANT.findall(spelled(side)),
+        }
 
     def _condition(
         self, items: Items, source: Provenance, lasting: Provenance | None = None
@@ -320,6 +327,7 @@ class Chains:
                 result=region.result if region else None,
                 is_statement=region is not None and region.kind == Kind.THEOREM,
                 since=region.start if region else 0,
+                words=around.clause.words,
                 game=copy(self._setups.rewards.game),
             )
         )

@@ -45,7 +45,7 @@ class Version:
     def decide(self, settings: Settings) -> Finding:
         """What is in doubt binds a counterexample. A proof that needs it only shows what to assume."""
         finding = shown = self.claim().decide(settings)
-        doubts = {one.entry.origin: one.entry.content for one in self.known if not one.is_sure}
+        doubts = {one.entry.origin: one for one in self.known if not one.is_sure}
         needed = [doubts[premise] for premise in finding.rests_on if premise in doubts]
         if (finding.verdict == Verdict.PROVED and needed) or (
             doubts and finding.method == Stoppage.CONTRADICTION
@@ -189,10 +189,12 @@ def _undecided(method: str, reason: str) -> Finding:
     return Finding(statement="", verdict=Verdict.UNDECIDED, method=method, reason=reason)
 
 
-def _conditional(proved: Finding, needed: Sequence[object]) -> Finding:
-    statements = [one for one in needed if is_statement(one)]
+def _conditional(proved: Finding, needed: Sequence[Known]) -> Finding:
+    statements = [one.entry.content for one in needed if is_statement(one.entry.content)]
     if proved.verdict != Verdict.PROVED or not statements:
         return _undecided("abstraction", "It could not be proved from the hypotheses that are certain.")
+    if proviso := next((one.proviso for one in needed if one.proviso), ""):
+        return _undecided("proviso", f"It would follow, but {proviso}.")
     reason = f"It holds if {' and '.join(map(to_text, statements))}, which may or may not be meant here."
     directive = "% bt: assume " + ", \\quad ".join(map(to_latex, statements))
     return replace(

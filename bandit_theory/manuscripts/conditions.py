@@ -211,6 +211,7 @@ class Conditions:
     def fixed_in(self, clause: Clause) -> list[str]:
         formulas = clause.formulas(Role.HYPOTHESIS, Role.QUANTIFIER)
         formulas += [one for one in clause.formulas(Role.SUPPOSITION) if clause.lead(one).endswith(" arm ")]
+        formulas += [one for one, _ in clause.roles if clause.picks_by_a_condition(one)]
         return [
             name.name
             for formula in formulas

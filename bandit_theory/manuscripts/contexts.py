@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from ..findings.finding import Trust
 from ..notation.names import is_estimate, letter_of
@@ -59,7 +60,7 @@ _NEARBY = 3
 
 class Contexts:
     def __init__(self, argument: Argument, *, is_complete: bool = False) -> None:
-        self._is_complete = is_complete
+        self._is_complete, self._provisos = is_complete, argument.provisos
         self._ledger, self._labelled, self._results = (
             argument.ledger,
             argument.labelled,
@@ -149,12 +150,16 @@ class Contexts:
                 ]
             for content, is_sure in forms:
                 one = as_known(fact, content, step, is_cited=fact in cited, is_sure=is_sure and fact.is_sure)
+                if proviso := self._provisos.unmet(fact, content, step):
+                    one = replace(one, is_sure=False, proviso=proviso)
                 old = known.get(content)
                 if old is None or (one.is_sure, not one.steps) > (old.is_sure, not old.steps):
                     known[content] = one
         known = at_the_points(_without_other_cases(known), seen)
         defined = {name for name in symbols if ledger.was_defined(name)}
-        stated = [one for one in known if _may_define(one)]
+        stated = [
+            said for said, one in known.items() if _may_define(said, () if one.steps else members(statement))
+        ]
         rules = facts_of(step.game, [*seen, *filter(is_statement, stated)], defined)
         for content in () if self._is_complete or step.is_marked else rules:
             known.setdefault(content, by_convention(content, is_sure=True))
@@ -236,10 +241,10 @@ class Contexts:
         ]
 
     def _claims_of(self, labels: Sequence[str]) -> list[ScopedFact]:
+        """A result that is stated in words alone stands for the end of its proof."""
         facts = [fact for label in labels for fact in self._labelled.get(label, ())]
-        return facts + [
-            fact for label in labels if label in self._results for fact in self._results[label].claims
-        ]
+        results = (self._results[label] for label in labels if label in self._results)
+        return facts + [fact for result in results for fact in result.claims or result.proof[-1:]]
 
     def _referred_to(self, labels: Sequence[str], step: ProofStep) -> list[ScopedFact]:
         facts = self._claims_of(labels)
@@ -293,10 +298,10 @@ class Contexts:
         ]
 
 
-def _may_define(content: Content) -> bool:
-    """As the formulas of Exp3's estimates and weights do, which depend on each other."""
-    equation = as_equation(innermost(content))
-    return equation is not None and (is_estimate(equation[0].name) or letter_of(equation[0]) == "w")
+def _may_define(content: Content, own: Sequence[Indexed]) -> bool:
+    """As the formulas of Exp3's estimates and weights do, and one for a member that the step has."""
+    symbol, _ = as_equation(innermost(content)) or (None, None)
+    return symbol is not None and (is_estimate(symbol.name) or letter_of(symbol) == "w" or symbol in own)
 
 
 def _defines_a_mean(fact: ScopedFact) -> bool:

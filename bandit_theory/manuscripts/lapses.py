@@ -7,7 +7,7 @@ doubt too many costs a proof, and never raises a flag.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from ..findings.finding import Trust
 from ..latex.pieces import Kind
@@ -16,6 +16,7 @@ from ..latex.prose.sentences import Sentence
 from ..latex.prose.subjects import subjects_of
 from ..latex.prose.transitions import freed_in, goes_on, heads_a_digression, heads_a_part, may_close, turn_in
 from ..notation.tree import Number, Relation, Variable
+from ..probability.context import Declaration
 from .constants import looks_random
 from .facts import Nature, ScopedFact, TextSpan
 from .naming import Naming
@@ -37,10 +38,13 @@ class Lapses:
         """What was claimed under the last condition in words, which cannot be carried along with it."""
         self._named: list[tuple[str, ScopedFact]] = []
         """Each restriction, with the words of the sentence that made it."""
+        self._concluded: list[ScopedFact] = []
+        self._said_last: list[ScopedFact] = []
+        """What a theorem says in words after "then", and what in its last sentence so far."""
 
     def before(self, sentence: Sentence, clauses: Iterable[Clause]) -> None:
         scopes = self._scopes
-        self._sentence_start = self._ledger.now
+        self._sentence_start, self._said_last = self._ledger.now, []
         if scopes.starts_a_paragraph and heads_a_part(sentence):
             self.next_part()
         if scopes.starts_a_paragraph and scopes.argument is None and heads_a_digression(sentence):
@@ -66,6 +70,19 @@ class Lapses:
             self._doubt(one for one in earlier if one.defines or isinstance(one.content, Relation))
         if any(one.restricts_in_words for one in clauses) and not self._scopes.is_in(Kind.THEOREM):
             self._in_words = [one for one in self._ledger.since(self._sentence_start) if one.steps]
+
+    def note_a_conclusion(self, clause: Clause, facts: Sequence[ScopedFact]) -> None:
+        if self._scopes.section.kind == Kind.THEOREM and clause.may_conclude_in_words:
+            is_drawn = self._ledger.last_claim > self._scopes.section.start or re.search(
+                r"\bthen\b", clause.words
+            )
+            said = (one for one in facts if not isinstance(one.content, Declaration))
+            (self._concluded if is_drawn else self._said_last).extend(said)
+
+    def end_statement(self) -> None:
+        """What a theorem concludes in words, as in "it stops with R ≤ 1", is no fact in its proof."""
+        self._doubt([*self._concluded, *self._said_last])
+        self._concluded, self._said_last = [], []
 
     def next_part(self, *, is_last: bool = False, is_headed: bool = False) -> None:
         """What one item of a proof supposes for its own claims is not for the next."""

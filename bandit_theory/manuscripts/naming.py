@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import dropwhile, takewhile
 
 from ..latex.formulas.items import Item, spelled
 from ..latex.pieces import Kind
@@ -230,15 +231,11 @@ class Naming:
         return terms_of(event.content)[0] if event and holds and event.holds(self._ledger.now) else None
 
     def last_two_events(self) -> list[Expr]:
-        """The symbols of those named since the last step. Empty unless there are just two."""
-        own = [
-            one
-            for one in self._ledger.facts
-            if one.time > max(self._scopes.section.start, self._ledger.last_claim)
-        ]
-        events = list(
-            dict.fromkeys(terms_of(one.content)[0] for one in own if declares_an_event(one.content))
-        )
+        """The symbols of those named last, with no step between them. Empty unless there are just two."""
+        latest = self._ledger.since(self._scopes.section.start)[::-1]
+        named = dropwhile(lambda one: not declares_an_event(one.content), latest)
+        run = [one.content for one in takewhile(lambda one: not one.steps, named)][::-1]
+        events = list(dict.fromkeys(terms_of(one)[0] for one in run if declares_an_event(one)))
         return events if len(events) == 2 else []
 
     def name_terms(self, formula: Formula) -> None:

@@ -16,12 +16,14 @@ from ..notation.tree import (
     INTEGERS,
     REALS,
     Aggregate,
+    Call,
     Compound,
     Connective,
     Expr,
     Indexed,
     Indicator,
     Member,
+    Number,
     Over,
     Relation,
     Variable,
@@ -224,6 +226,14 @@ def as_equation(statement: Content) -> tuple[Symbol, Expr] | None:
     return None
 
 
+def squared_in(statement: Content) -> Variable | None:
+    """The σ of `σ² = v`, which as good as defines it."""
+    match statement:
+        case Relation(Call("**", (Variable("sigma") as root, Number(2))), "==", value):
+            return None if root.name in variables(value) else root
+    return None
+
+
 def mention(symbol: Variable) -> Relation:
     """A fact that says nothing but that the variable is in hand."""
     return Relation(symbol, "==", symbol)
@@ -264,6 +274,8 @@ def as_typed(symbols: Iterable[Expr]) -> str:
 def _bare_variables(content: Content) -> Iterable[str]:
     if isinstance(content, Definition | Declaration | Distribution | Unusable):
         return ()
+    if root := squared_in(content):
+        return [root.name]
     terms = (content.element,) if isinstance(content, Member) else sides(content)
     return [
         term.name for term in terms if isinstance(term, Variable) and isinstance(content, Relation | Member)

@@ -11,6 +11,7 @@ from ..latex.pieces import Kind
 from ..latex.prose.clause import Clause, Role
 from ..latex.prose.distributions import Rewards
 from ..latex.prose.formula import Formula
+from ..latex.prose.subjects import subjects_of
 from ..notation.tree import (
     Indexed,
     Relation,
@@ -76,9 +77,8 @@ class Setups:
         source = replace(source, is_particular=is_particular)
         if formula.names_something and clause.gives_a_first_value(formula):
             source = replace(source, is_sure=False)
-        is_in_hand = (
-            role == Role.HYPOTHESIS or (role == Role.CHOICE and is_particular)
-        ) and self._scopes.argument is not None
+        is_picked = role == Role.CHOICE and (is_particular or clause.takes_one(formula))
+        is_in_hand = (role == Role.HYPOTHESIS or is_picked) and self._scopes.argument is not None
         gaps = (
             self.conditions.narrowed(formula, clause, source)
             if is_in_hand and clause.sort_of(formula) == "suboptimal"
@@ -127,7 +127,11 @@ class Setups:
         for fact in facts:
             fact.is_arbitrary = role == Role.HYPOTHESIS and self._scopes.is_in(Kind.PROOF)
             fact.is_arbitrary &= formula.is_range and clause.only_fixes
-        for subject in {fact.subject for fact in facts} - {""} if role == Role.HYPOTHESIS else ():
+        subjects = {fact.subject for fact in facts} - {""} if role == Role.HYPOTHESIS else set()
+        if clause.is_attached(formula):  # It speaks of other symbols than the one that is brought in.
+            heads = (subjects_of(one.items, self.names.term) for one, _ in clause.roles if one is not formula)
+            subjects &= {one.name for own in heads for one in own}
+        for subject in subjects:
             self._replace_range(subject, source, start)
         self.names.note_sorts(facts)
         return facts

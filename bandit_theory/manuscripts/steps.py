@@ -75,6 +75,8 @@ class ProofStep:
     chance: Chance | None = None
     since: int = 0
     """When its theorem or proof began. 0 in the running text."""
+    words: str = ""
+    """Those of its clause."""
     hedge: str = ""
     """Words that keep it from being flagged."""
     previous: ProofStep | None = None

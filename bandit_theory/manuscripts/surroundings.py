@@ -63,6 +63,8 @@ class Known:
     steps: tuple[str, ...] = ()
     """The ids of the steps that claim it."""
     is_sure: bool = True
+    proviso: str = ""
+    """Why it is not sure, if that cannot be put as a formula."""
 
 
 @dataclass(frozen=True)

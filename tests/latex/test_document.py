@@ -86,6 +86,7 @@ def test_a_chapter_is_read_with_the_macros_of_its_document(tmp_path, monkeypatch
         (r"\includeonly{}\include{parts/one}", "top/parts/one.tex"),
         ("%\\input{one}\n", "top/one.tex"),
         (r"\input{parts/other}", "top/parts/one.tex"),
+        (r"\foreach \n in {2,3} {\input{parts/lecture\n}}", "top/parts/one.tex"),
     ],
 )
 def test_a_chapter_that_is_left_out_still_gets_the_preamble(tmp_path, body, chapter):

@@ -64,7 +64,8 @@ _LEADS = {
     Lead.REMARK: r"(by|using|from|via|see|cf|since|because|due to|as)\b",
 }
 _QUALIFIES = re.compile(r"\b(if|for|when|whenever|provided|assuming|with|given|where|large|small|enough)\b")
-_MARK = re.compile(r"\d+|[a-z]|[iv]+|\*+|\\dagger|\\mathrm\{\w+\}|[A-Za-z]+[a-z]{4}[A-Za-z\d' .]*")
+_NAME = re.compile(r"\\mathrm\{\w+\}|[A-Za-z]+[a-z]{4}[A-Za-z\d' .]*")
+_MARK = re.compile(rf"\d+|[a-z]|[iv]+|\*+|\\dagger|{_NAME.pattern}")
 """What labels a row, or names a result in words that are typed as mathematics."""
 _SIGN_LEADS = {
     "\\forall": Lead.FOR_ALL,
@@ -222,6 +223,11 @@ def _is_aside(item: Item, before: Sequence[Item], following: str) -> bool:
         return apart or _lead_of(item.inside[0].word, apart=False) is not None
     is_mark = _MARK.fullmatch(spelled(item.inside)) is not None
     return apart and (has(item.inside, (*RELATIONS, "\\forall", PROSE)) or is_mark)
+
+
+def is_remark(inside: Items) -> bool:
+    """Whether what a bracket holds is words, and no term."""
+    return (has(inside, (PROSE, WORD)) and not has(inside, INFIXES)) or bool(_NAME.fullmatch(spelled(inside)))
 
 
 def _aside(inside: Items) -> list[DisplayClause]:

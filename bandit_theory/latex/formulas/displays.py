@@ -6,8 +6,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
-from ..source.vocabulary import DEFINITIONS, LATTICE, RELATIONS
-from .clauses import INFIXES, MAX_CLAUSES, DisplayClause, Lead, clauses_of, is_bare, is_simple, trouble
+from ..source.vocabulary import COMPARISONS, DEFINITIONS, LATTICE, RELATIONS
+from .clauses import (
+    INFIXES,
+    MAX_CLAUSES,
+    DisplayClause,
+    Lead,
+    clauses_of,
+    is_bare,
+    is_remark,
+    is_simple,
+    trouble,
+)
 from .items import CASES, GAP, NOTE, PROSE, ROW, WORD, Item, Items, descend, has, has_relation, spelled, split
 
 MAX_STEPS = 500
@@ -101,6 +111,9 @@ class _Display:
     def read_row(self, row: Items, number: int) -> None:
         self.doubts += [item.inside or item.word for item in row if item.text == NOTE]
         row = tuple(item for item in row if item.text != NOTE)
+        if self.statements and _opens_with_a_reason(row):
+            self.doubts += [row[0].inside] * has_relation(row[0].inside)
+            row = row[1:]
         if all(item.text in ("\\dots", "&", GAP) for item in row):
             return
         clauses = clauses_of(row)
@@ -277,6 +290,13 @@ class _Display:
             if other.statement == number and not other.leading
         )
         return condition.statement == number and (at_end or condition.row in rows)
+
+
+def _opens_with_a_reason(row: Items) -> bool:
+    r"""As `(Hoeffding) &\le x` does, whose left side is still that of the row above."""
+    if not (has(row[:1], ("()",)) and has(row[1:2], ("&",)) and has(row[2:3], COMPARISONS)):
+        return False
+    return has_relation(row[0].inside) or is_remark(row[0].inside)
 
 
 def _runs_into(earlier: _Statement, clause: DisplayClause) -> str:

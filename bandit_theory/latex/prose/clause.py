@@ -94,6 +94,10 @@ _RESTATES = re.compile(
     r"\b(equivalent(ly| to)|that is|i\.e\.|in other words|which (implies|means)( that)?|rearrang[\w ]*"
     r"|solving for)[ ,:]*$"
 )
+_DRAWS_ON_THE_LAST = re.compile(
+    r"\b((this|these|which|it) (yields?|gives?|impl(y|ies)|shows?)( us)?( that)?[ :]*$"
+    r"|(combin|plugg?|substitut|insert|squar|add|sum|multiply|divid)\w* (this|these)\b)"
+)
 _NAMES_AN_EVENT = re.compile(
     r"[a-z, ]*(§ (be|is|denotes?|as|to be|for)? ?the (\w+ )?event"
     r"|(define|introduce|consider) the (\w+ )?event §(:| as| by| to be)?( the event| it holds)?)"
@@ -119,6 +123,18 @@ _FIXES = re.compile(
     r"( and (let|set|put|write) §\.?)?"
 )
 _PICKS = re.compile(r"\b(fix|consider|take|pick) [a-z ]*$")
+_ATTACHES = re.compile(
+    r",? (with|such that|s\.t\.|satisfying|having|whose [a-z ]+|(for|in|at) which|where|that (has|satisfies))"
+    r"(?! mean| reward| loss)( [a-z]+)? $"
+)
+_PROMISES = re.compile(
+    r"\b(?:there (?:is|are|exists?)|can (?:find|choose|construct)"
+    r"|(?<!that )(?<!which )(?:returns|outputs|recommends|finds|identifies|stops|terminates))\b"
+)
+_OPENS_A_PREMISE = re.compile(
+    r"\b(let|suppose|assum\w+|fix|consider|defin\w+|denot\w+|recall|here|throughout|we (set|put|write))\b"
+    r"|^(set|put|write|take|choose|where|run)\b"
+)
 _RELATIVE_CLAUSE = re.compile(r" (that|((in|at|for|on) )?which|whose|with the) [a-z]")
 _AND_ALL = re.compile(r"(,| and|, and)( for)?( (all|every|each|any))?( (arms?|rounds?|times?))? ")
 _NARROWED_BEFORE = re.compile(
@@ -199,6 +215,8 @@ class Clause:
         after = self.words.split(FORMULA, self.claims.stop)[-1] if self.claims else ""
         if RESTRICTION_AFTER.match(after) or BY_INDUCTION.search(self.words):
             return True
+        if self.neither_after:
+            return False
         opening = RESTRICTION.match(self.words) or OF_SOME_ARMS.match(self.words)
         within = self.roles[: opening[0].count(FORMULA)] if opening else ()
         if within and within[-1] == self.roles[-1] and within[-1][1] in (Role.CLAIM, Role.NONE):
@@ -218,6 +236,11 @@ class Clause:
             if len(following.items) == 1 and has(following.items, "aijkst") and not self.sort_of(following):
                 return True
         return False
+
+    @property
+    def may_conclude_in_words(self) -> bool:
+        """In a theorem: it claims no formula, and no word makes a premise of what it says."""
+        return not self.claims and not _OPENS_A_PREMISE.search(self.words.rpartition("then ")[2])
 
     @property
     def takes_the_other_case(self) -> bool:
@@ -295,6 +318,33 @@ class Clause:
     def restates(self, formula: Formula) -> bool:
         """Whether the formula is said to be the relation before it in another form."""
         return _RESTATES.search(self.lead(formula)) is not None
+
+    def draws_on_the_last(self, formula: Formula) -> bool:
+        """Whether the words point to the relation before it, as "this gives" does."""
+        return self.restates(formula) or _DRAWS_ON_THE_LAST.search(self.lead(formula)) is not None
+
+    def picks_by_a_condition(self, formula: Formula) -> bool:
+        """As "an arm a with Δ_a > 0" does the a. The condition is then about that one alone."""
+        is_each = re.search(r"\b(each|every|all|of)( [a-z-]+){0,2} $", self.lead(formula))
+        return len(formula.items) == 1 and not is_each and _ATTACHES.fullmatch(self.tail(formula)) is not None
+
+    def takes_one(self, formula: Formula) -> bool:
+        """As "take a suboptimal arm a" does."""
+        is_taken = re.search(
+            r"\b(take|pick|choose|select)( (an?|any|some|the)( [a-z-]+){1,2})? $", self.lead(formula)
+        )
+        return len(formula.items) == 1 and is_taken is not None
+
+    def is_promised(self, formula: Formula) -> bool:
+        """As the bound in "there is an instance with R > c" is, which is yet to be shown."""
+        before = FORMULA.join(self.words.split(FORMULA)[: [one for one, _ in self.roles].index(formula) + 1])
+        opening, *rest = _PROMISES.split(before)
+        is_supposed = re.search(r"\b(suppose|assume|assuming|if|provided|let)\b(?!.*\bthen\b)[^,]*$", opening)
+        return bool(rest and formula.links and not is_supposed) and not formula.is_range
+
+    def is_attached(self, formula: Formula) -> bool:
+        """As the second formula of "let B > 0 be a number with L < B" is."""
+        return _ATTACHES.search(self.lead(formula)) is not None
 
     def denies(self, formula: Formula) -> bool:
         """Whether the formula is stated only to be rejected, or as what would follow from a goal."""

@@ -62,6 +62,13 @@ _NAMED_AFTERWARDS = re.compile(
     r"^(the .*) (?:is|will be) (?:denoted|written)(?: by| as)? $|denote (the .*) by $"
     r"|^(the number of (?:pulls|plays|times) [^,]*) is $"
 )
+_ANY_SIGN = re.compile(
+    rf"{MARK},? (?:which )?(?:(?:may|can|might|could) (?:\w+ )?be|is possibly|has|is of) "
+    r"(?:negative|(?:of )?(?:any|either) sign)"
+    rf"|{MARK} (?:need not be|is not (?:necessarily|assumed to be)) (?:positive|non-?negative)"
+)
+_A_MEAN = re.compile(r"\bthe (sample |empirical )?(average|mean) $")
+_ITS_VERB = re.compile(r" (?:satisfies|obeys|is|has|lies)\b")
 _STARTS_A_LIST = re.compile(r"(^|\b(let|that|where|suppose|assume|since|variables) )$")
 _IS_A_LABEL = re.compile(r"\b(arms?|actions?|experts?|rounds?|phases?|time|step) $")
 _COMPARISONS: dict[str, Operator] = {
@@ -116,6 +123,9 @@ class Descriptions:
 
     def __iter__(self) -> Iterator[tuple[int, Said]]:
         """Each with the position of the formula that it is about."""
+        for found in _ANY_SIGN.finditer(self._said.words):
+            subjects = subjects_of(self._said.formula(found), self._said.read)
+            yield from ((int(found[1] or found[2]), Member(one, REALS)) for one in subjects)
         if re.search(
             r"\b(not|no|never|unless|respectively|we say|is said|is called)\b(?! random)", self._said.words
         ):
@@ -147,6 +157,8 @@ class Descriptions:
             words = f"{noun[0] if noun else ''} {_END.split(after)[0] if has_predicate else ''}"
             if named := _NAMED_AFTERWARDS.search(before):
                 words = f" is {named[1] or named[2] or named[3]}"
+            elif (mean := _A_MEAN.search(before)) and after.startswith(" of "):
+                words = f" is {mean[0]}{_ITS_VERB.split(after)[0].lstrip()}"
             yield from ((position, said) for said in self._led_to(position, before))
             for laws in (centred_law, law_of_an_average):
                 yield from ((position, law) for law in laws(self._said, position, after))

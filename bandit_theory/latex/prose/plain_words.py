@@ -29,10 +29,18 @@ cell tape entry entries element outcome advance phase epoch stage this term bern
 them regard"""
 OF_A_BEST_ARM = """mean reward loss gap index score value estimate empirical sample estimated expected
 cumulative total upper lower confidence bound ucb average number count"""
+OF_A_HYPOTHESIS = f"""{OF_REWARDS} {OF_A_MEAN} function map integer natural whole vector matrix matrices set
+subset event index indices point policies algorithm strategy weight probability space arbitrary fixed above
+below before least most greater larger smaller less than or equal negative definite semi semidefinite
+suboptimal square pair step episode state context level possible chosen choice"""
 
 
 def is_plain(words: str, vocabulary: str) -> bool:
+    return not unknown_in(words, vocabulary)
+
+
+def unknown_in(words: str, vocabulary: str) -> list[str]:
     """A plural counts as its singular. What stands in brackets is an aside."""
     known = set(vocabulary.split())
     used = re.findall(r"(?<!['’])\b[a-z]+(?:\.[a-z]\b)*", re.sub(r"\([^()]*\)", "", words))
-    return all(word in known or word.removesuffix("s") in known for word in used)
+    return [word for word in used if word not in known and word.removesuffix("s") not in known]

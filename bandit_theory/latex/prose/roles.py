@@ -98,8 +98,8 @@ _IS_SUCH = re.compile(
     r"^ (is|are) (an? )?[a-z. -]*(variable|number|sequence|constant|real)s? (such that|satisfying) $"
 )
 _GIVEN_AN_INPUT = re.compile(
-    r"given (an? [a-z -]+ )?§, (we )?(define|set|put|let"
-    r"|(the )?[\w-]+ (chooses|plays|picks|starts|sets|uses))\b"
+    r"given (an? [a-z -]+ )?§( and [a-z -]*§)?, (we )?(define|set|put|let|the [a-z -]+ (is|are) (?=§)"
+    r"|(the )?[\w-]+ (chooses|plays|picks|starts|sets|uses))(\b|(?=§))"
 )
 _FOR_SOME = re.compile(
     r"( holds| almost surely)?,? for (some|an? (known|given|absolute|universal)) (\w+ ){0,3}"

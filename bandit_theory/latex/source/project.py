@@ -182,7 +182,7 @@ class Project:
         return main
 
     def _document_around(self, chapter: Path) -> Path | None:
-        """The nearest document that names the chapter, even in a comment, or another in its subfolder."""
+        """The nearest document that names the chapter or its subfolder, even in a comment."""
         if self._class_of(chapter):
             return None
         if stated := _ROOT.search(self._text(chapter)):
@@ -200,9 +200,9 @@ class Project:
                 )
                 if real in used:
                     return main
-                found += [main] * (
-                    real in named or (level > 0 and any(one.parent == real.parent for one in used))
-                )
+                is_beside = any(one.parent == real.parent for one in used)
+                is_beside |= f"{real.parent.name}/" in self._text(main)
+                found += [main] * (real in named or (level > 0 and is_beside))
         return next(iter(found), None)
 
     def read_chapter_otherwise(self) -> None:

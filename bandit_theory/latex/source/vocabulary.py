@@ -73,7 +73,9 @@ LETTERS = commands(" ".join(GREEK.values())) | commands(
 )
 ACCENTS = commands("hat bar tilde check breve dot ddot vec underline mathring")
 FONT_SWITCHES = {f"\\{name}": f"\\math{name}" for name in ("rm", "bf", "cal", "sf", "tt", "it")}
-TEXTS = commands("text textrm textnormal textup textit textbf textsf textsc texttt mbox makebox hbox emph")
+TEXTS = commands(
+    "text textrm textnormal textmd textup textit textsl textbf textsf textsc texttt mbox makebox hbox emph"
+)
 
 COMPARISONS: dict[str, Operator] = {"<": "<", ">": ">", "=": "==", "\\le": "<=", "\\ge": ">=", "\\ne": "!="}
 DEFINITIONS = frozenset((":=", "=:"))

@@ -215,6 +215,9 @@ class Reader(Cursor):
     def _denominator(self, start: int) -> Expr:
         r"""What follows a slash. That of `1/2\tau` or `a/b/c` may end in two places."""
         top = self.since(start) if self.position - start < 40 else "..."
+        is_differential = self.items[start].text == self.peek(1).text == "d" and self.position > start + 1
+        if is_differential and self.peek(2).is_letter:
+            raise self.error(f"{top}/d... may be a derivative.", "Write \\frac{d}{dx} and the formula.")
         self.take()
         start = self.position
         factors = [self._signed_factor()]
