@@ -37,7 +37,7 @@ from ..probability.models.assignment import Assignment, Latitude
 from ..probability.models.edits import Edit, Slip
 from ..probability.models.evidence import QUICK_WORK, Counterexample, Examination, Test
 from ..probability.models.search import Aim, ModelSearch
-from ..probability.models.symbols import is_plain_family, name_of, names_in, symbols_in
+from ..probability.models.symbols import is_plain_family, name_of, names_in, swapped_letters, symbols_in
 from ..probability.models.theory import Theory
 from .copies import miscopies
 from .countermodels import could_fail, first_certified, plainer
@@ -283,6 +283,7 @@ def _saving_hypothesis(
 
 def _usual_hypotheses(step: Expr, theory: Theory, latitude: Latitude) -> Iterator[Expr]:
     """What authors leave unsaid: signs, that a quantity is at most 1 or at least 1, that a count is large."""
+    yield from (Relation(small, "<", large) for small, large in permutations(swapped_letters(step), 2))
     signature = theory.signature
     special = signature.labels | signature.events | set(signature.shapes.of_name)
     special |= {name for name in signature.names if not is_plain_family(name)} | _only_in_arguments(step)

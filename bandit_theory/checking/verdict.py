@@ -159,9 +159,10 @@ class Judge(Inquiry):
             return self.proved(outcome)
         seen = self._examination()
         is_hopeful = outcome.is_unfinished and not (seen.is_ordinary and not seen.dropped)
+        suspect = self._suspect(seen)
         if is_hopeful and (patient := self.proof(self.claim.statement, 0.8, Effort.PATIENT)).steps:
             return self.proved(patient)
-        return self._suspect(seen) or self._in_depth(seen, outcome)
+        return suspect or self._in_depth(seen, outcome)
 
     def _of_orders(self) -> Finding:
         return replace(

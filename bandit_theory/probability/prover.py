@@ -42,7 +42,7 @@ from .rules.rulebook import RULES
 _ROUNDS = ((0, 100), (1, 160), (2, 100), (3, 40))
 """How many terms may be replaced by bounds, and the work that each such search may add."""
 _BRIEF_ROUNDS = ((0, 40),)
-_FORWARD_UNITS = 200
+_FORWARD_UNITS, _THREAD_UNITS = 200, 60
 _DEEP_ROUNDS, _DEEP_FORWARD_UNITS = ((0, 300), (1, 600), (2, 400)), 700
 _MOST_SCALAR_STEPS, _PATIENT_ROUNDS = 300, ((0, 1500), (1, 300))
 """For the scalar goals that ran out of steps. No sample broke them, so they are likely to be true."""
@@ -134,7 +134,7 @@ def _attempt(
         first, *rest = _BRIEF_ROUNDS if is_brief else _ROUNDS
         # A name that stands on both sides seldom needs writing out, so that waits for the deeper rounds.
         early = trials if trials[0].premises.has_macro_on_one_side(statement) else trials[:1]
-        if shown := _search(early, [first]) or _search_forward(early):
+        if shown := _along_the_thread(trials[0]) or _search(early, [first]) or _search_forward(early):
             return _checked(*shown, defined)
         narrowed = [own.narrowed for own in early]
         failure = slip_in(narrowed) or ProofOutcome(obstacle="No proof was found from what the context says.")
@@ -169,6 +169,14 @@ def _search(trials: Sequence[Trial], rounds: Sequence[tuple[int, float]]) -> tup
             with trial.bench.allowing(share):
                 if proof := show(depth):
                     return trial, proof
+    return None
+
+
+def _along_the_thread(trial: Trial) -> tuple[Trial, Derivation] | None:
+    if few := trial.threaded:
+        with trial.bench.allowing(_THREAD_UNITS):
+            if proof := few.show(0):
+                return trial, proof
     return None
 
 

@@ -28,6 +28,27 @@ def test_only_a_slip_is_suspect(tmp_path, step, is_a_slip):
     assert finding.suspect == is_a_slip
 
 
+CLEAN = (
+    r"Let $r > 0$. Suppose that $|X_a - \mu_a| \le r$ for all $a \in [K]$. Fix $b \in [K]$ and $c \in [K]$."
+)
+
+
+@pytest.mark.parametrize(
+    ("before", "step", "is_a_slip"),
+    [
+        (r"Let $l = \lceil 8 \log T \rceil$.", r"2 - \sqrt{\log(T)/m} \ge 2 - \sqrt{\log(T)/l}", False),
+        (r"Let $l \ge m + 1$.", r"2 - \sqrt{\log(T)/m} \ge 2 - \sqrt{\log(T)/l}", True),
+        (r"Then $z = 0$ and $z \le y$.", r"\sum_{i=1}^n x_i y = 0", False),
+        ("", r"\sum_{i=1}^n (\Pr(X_i \ge c) + \Pr(Y_i \ge c)) \le \sum_{i=1}^n 2\exp(-mc^2)", False),
+        (CLEAN, r"X_b - X_c \le \mu_b - \mu_c + r", True),
+    ],
+)
+def test_a_fix_must_be_one_that_an_author_could_have_meant(tmp_path, before, step, is_a_slip):
+    paper = tmp_path / "paper.tex"
+    paper.write_text(rf"\begin{{proof}} {before} We have \[ {step}. \] \end{{proof}}")
+    assert review(paper, jobs=1, timeout=3).findings[-1].suspect == is_a_slip
+
+
 @pytest.mark.parametrize(
     ("step", "expected"),
     [

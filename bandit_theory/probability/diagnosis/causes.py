@@ -37,6 +37,7 @@ from ..algebra.shapes import (
 from ..context import Declaration, Entry, Sort
 from ..engine.derivation import Derivation
 from ..engine.trial import TOP, Trial
+from ..models.symbols import swapped_letters
 from ..outcome import ProofOutcome
 from .near_misses import is_tail_bound, near_miss
 
@@ -45,7 +46,7 @@ _UNITS = 150
 
 
 def slip_in(trials: Sequence[Trial]) -> ProofOutcome | None:
-    for trial in trials if _is_diagnosable(trials[0]) else ():
+    for trial in trials if _is_diagnosable(trials[0]) and not swapped_letters(trials[0].statement) else ():
         units = _UNITS if trial is trials[0] else _UNITS / 3
         with trial.bench.allowing(2 * units):
             if misuse := _misuse(trial):

@@ -8,6 +8,7 @@ from operator import itemgetter
 
 from ...notation.tree import (
     INTEGERS,
+    Aggregate,
     Binder,
     Connective,
     Expectation,
@@ -15,9 +16,11 @@ from ...notation.tree import (
     Indexed,
     Indicator,
     Member,
+    Over,
     Relation,
     Variable,
     call,
+    children,
     substitute,
     variables,
     walk,
@@ -44,6 +47,7 @@ from .derivation import Derivation
 from .universal import Universal
 
 _MOST_MASKS = 2
+_STEP = Variable(f"{OWN}nq")
 
 
 def averaged(
@@ -113,7 +117,7 @@ def unrolled(rule: Universal) -> Iterator[Universal]:
         if leads not in ([0], [1]) or not set(own) <= {*usual, Relation(time, ">=", ZERO)}:
             continue
         earlier = normal.term(substitute(later, {time.name: minus(time, ONE)}))
-        value, step = normal.term(body.right), Variable(f"{OWN}nq")
+        value, step = normal.term(body.right), _STEP
         is_product = is_call(ratio := divided(value, earlier), "exp")
         change = argument(ratio) if is_product else minus(value, earlier)
         if later.name in families(change) or not normal.may_place(change, {time.name: step}):
@@ -137,26 +141,62 @@ def telescoped(rule: Universal) -> Iterator[Universal]:
         return
     sides = (rule.body.right, rule.body.left)[:: -1 if rule.body.operator == ">=" else 1]
     gap = minus(*map(normal.term, sides))
+    for time in _rounds_of(rule, gap):
+        for change, closed in islice(_changes(gap, time, normal), 1):
+            rest, written = (_summed(part, time) for part in (minus(gap, change), change))
+            # Another fact may have the sum in either form.
+            for whole, name in ((closed, "a telescoping sum"), (written, "summing")):
+                claim = Relation(ZERO, "==" if rule.body.operator == "==" else "<=", call("+", whole, rest))
+                why = Derivation(rule.body, name, (rule.why,))
+                yield Universal(rule.defaults, (*rule.conditions, *_from_one(time)), claim, why, normal)
+
+
+def compounded(rule: Universal) -> Iterator[Universal]:
+    """If x[t+1] <= x[t] exp(g(t)) for every whole t >= 1, then x[n+1] <= x[1] exp(g(1) + ... + g(n)).
+
+    Likewise with >=, with x[t] and x[t-1], and with x[t+1]/x[t] on the left if every divisor is positive.
+    """
+    body, normal = rule.body, rule.normal
+    if not isinstance(body, Relation) or body.operator not in ("<=", ">="):
+        return
+    later, *divisors = children(body.left) if is_call(body.left, "/") else (body.left,)
+    for time in _rounds_of(rule, body) if isinstance(later, Indexed) else ():
+        earlier = normal.term(substitute(later, {time.name: minus(time, ONE)}))
+        ratio = normal.term(body.right) if divisors else divided(normal.term(body.right), earlier)
+        if (
+            not mentions(later, time)
+            or not is_call(ratio, "exp")
+            or [*map(normal.term, divisors)] not in ([], [earlier])
+        ):
+            continue
+        first = normal.term(substitute(later, {time.name: ZERO}))
+        claim = Relation(later, body.operator, call("*", first, call("exp", _summed(argument(ratio), time))))
+        rounds = (*_from_one(_STEP), Relation(_STEP, "<=", time))
+        positive = Relation(ZERO, "<", substitute(earlier, {time.name: _STEP}))
+        signs = [Over(Aggregate.FOR_ALL, positive, _STEP.name, rounds)] * len(divisors)
+        why = Derivation(body, "induction", (rule.why,))
+        yield Universal(rule.defaults, (*rule.conditions, *_from_one(time), *signs), claim, why, normal)
+
+
+def _from_one(time: Variable) -> tuple[Expr, Expr]:
+    return Member(time, INTEGERS), Relation(time, ">=", ONE)
+
+
+def _summed(term: Expr, time: Variable) -> Expr:
+    return Binder("Sum", substitute(term, {time.name: _STEP}), _STEP.name, (ONE, time))
+
+
+def _rounds_of(rule: Universal, term: Expr) -> Iterator[Variable]:
+    """The variables for which, if the rule holds at a whole value, it holds at each from 1 to there."""
     for time in map(Variable, rule.defaults):
         own = [condition for condition in rule.conditions if mentions(condition, time)]
         caps = [
             each for each in own if isinstance(each, Relation) and each.left == time and each.operator == "<="
         ]
         caps = [each for each in caps if not mentions(each.right, time)]
-        usual = (Member(time, INTEGERS), Relation(time, ">=", ONE), Relation(ONE, "<=", time))
-        step = Variable(f"{OWN}nq")
-        if not set(own) <= {*usual, *caps} or not normal.may_place(gap, {time.name: step}):
-            continue
-        for change, closed in islice(_changes(gap, time, normal), 1):
-            rest, written = (
-                Binder("Sum", substitute(part, {time.name: step}), step.name, (ONE, time))
-                for part in (minus(gap, change), change)
-            )
-            # Another fact may have the sum in either form.
-            for whole, name in ((closed, "a telescoping sum"), (written, "summing")):
-                claim = Relation(ZERO, "==" if rule.body.operator == "==" else "<=", call("+", whole, rest))
-                why = Derivation(rule.body, name, (rule.why,))
-                yield Universal(rule.defaults, (*rule.conditions, *usual[:2]), claim, why, normal)
+        is_unbroken = set(own) <= {*_from_one(time), Relation(ONE, "<=", time), *caps}
+        if is_unbroken and rule.normal.may_place(term, {time.name: _STEP}):
+            yield time
 
 
 def _changes(gap: Expr, time: Variable, normal: Normalizer) -> Iterator[tuple[Expr, Expr]]:

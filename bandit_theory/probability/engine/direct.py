@@ -175,10 +175,14 @@ class DirectProver:
         others = [other for other in parts_of(fact.claim, Connective.OR) if other != part]
         if not others:
             return fact
-        guard = self.meets(all_of(*map(negation, others)), here)
+        signs: dict[Expr, Derivation | None] = {
+            own: self.signs.settle(negation(own), here) for own in others if is_over(own, Aggregate.EXISTS)
+        }
+        guards = [self.meets(all_of(*(negation(own) for own in others if not signs.get(own))), here)]
+        guards += filter(None, signs.values())
         if fact.rule == "instantiation":
-            return follows(part, fact.rule, *fact.parts, guard)
-        return follows(part, "logic", fact, guard)
+            return follows(part, fact.rule, *fact.parts, *guards)
+        return follows(part, "logic", fact, *guards)
 
     def by_scalars(
         self, goal: Relation, here: Situation, depth: int, written: Relation | None = None

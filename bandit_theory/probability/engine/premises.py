@@ -39,7 +39,7 @@ from ..algebra.polynomials import ONE, ZERO, Unworkable, is_call, minus
 from ..algebra.shapes import OWN, Average, Symbol, families, is_operator, is_over, members, operators
 from ..algebra.sorts import Sorts, placed, terms_in
 from ..context import Definition, Distribution, Entry, Law
-from .consequences import averaged, in_the_mean, telescoped, unrolled
+from .consequences import averaged, compounded, in_the_mean, telescoped, unrolled
 from .conventions import arms_of, for_all
 from .derivation import Derivation
 from .knowledge import Knowledge
@@ -183,6 +183,7 @@ class Premises:
                                     found,
                                     *unrolled(found),
                                     *telescoped(found),
+                                    *compounded(found),
                                     *(in_the_mean(found) if is_a_mean else ()),
                                 )
                                 if own.triggers is not None

@@ -19,6 +19,7 @@ from ...notation.tree import (
     Operator,
     Over,
     Relation,
+    children,
     number,
 )
 from ..algebra.domains import requirements
@@ -35,6 +36,8 @@ from ..algebra.polynomials import (
     linear_in,
     minus,
     plus,
+    times,
+    value_of,
 )
 from ..algebra.shapes import (
     Symbol,
@@ -289,10 +292,8 @@ class Reasoner(DirectProver):
         """The facts that are linear in the atom, solved for it."""
         atom, here = request.atom, request.here
         for fact in self.knowledge.near([atom], here, 1):
-            for part in parts_of(fact.claim, Connective.OR):
-                if not isinstance(part, Relation) or part.operator == "!=" or atom not in atoms(part):
-                    continue
-                line = linear_in(gap_of(part), atom)
+            for part, gap in _gaps_in(fact.claim, atom):
+                line = linear_in(gap, atom)
                 if not line or len(expanded(line[0])) > 1 or any(atom in atoms(each) for each in line):
                     continue
                 slope, bound = line[0], divided(minus(ZERO, line[1]), line[0])
@@ -306,7 +307,7 @@ class Reasoner(DirectProver):
                     claim = Relation(atom, "==" if is_exact else request.operator, bound)
                     known = sign and self.discharged(fact, part, here)
                     if sign and known:
-                        is_as_stated = sign is TRIVIAL and atom in (part.left, part.right)
+                        is_as_stated = sign is TRIVIAL and atom in children(part) and gap == gap_of(part)
                         yield (
                             replace(known, claim=claim)
                             if is_as_stated
@@ -359,6 +360,19 @@ class Reasoner(DirectProver):
             )
         defined = self.is_defined(written, here)
         return defined and follows(claim, "substitution", self.at_once(claim, here, [estimate]), defined)
+
+
+def _gaps_in(claim: Expr, atom: Expr) -> Iterator[tuple[Relation, Expr]]:
+    """Each alternative that has the atom, with its gap. |u| <= r gives both r - u and r + u."""
+    for part in parts_of(claim, Connective.OR):
+        if isinstance(part, Relation) and part.operator != "!=" and atom in atoms(part):
+            gap = gap_of(part)
+            yield part, gap
+            for size in (own for own in atoms(gap) if is_call(own, "Abs") and atom in atoms(argument(own))):
+                line = linear_in(gap, size)
+                if line and part.operator != "==" and (value_of(line[0]) or 0) < 0:
+                    for inside in (argument(size), minus(ZERO, argument(size))):
+                        yield part, plus(times(line[0], inside), line[1])
 
 
 def _is_exact(estimate: Derivation) -> bool:

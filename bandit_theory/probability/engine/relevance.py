@@ -30,27 +30,25 @@ from ..algebra.shapes import (
     free_names,
     is_linear,
     is_operator,
+    is_polynomial,
     is_sum,
     members,
     operators,
     unknowns,
 )
 from ..algebra.sorts import terms_in
-from ..context import Definition, Entry
+from ..context import Content, Definition, Entry
 from .derivation import Derivation
 from .knowledge import conclusion, conclusion_unknowns
 
-_RECENT_STEPS = 4
+_RECENT_STEPS, _STEPS_OF_A_THREAD = 4, 2
 
 
 def closest(statement: Expr, entries: Sequence[Entry]) -> list[Entry]:
     """What the step cites, the last few steps, and the entries that speak of no symbol beyond those."""
     names = {entry: _symbols(*terms_in(entry)) for entry in entries}
     reached = _symbols(statement)
-    steps = [entry for entry in entries if entry.origin.kind == Trust.STEP and names[entry] & reached]
-    recent = list(dict.fromkeys(entry.origin for entry in reversed(steps)))[:_RECENT_STEPS]
-    pointed = [entry for entry in entries if entry.is_cited or entry.origin in recent]
-    reached = reached.union(*(names[entry] for entry in pointed))
+    reached = reached.union(*(names[entry] for entry in _pointed_to(reached, entries, _RECENT_STEPS)))
     for entry in reversed(entries):
         if isinstance(entry.content, Definition) and _symbols(entry.content.symbol) <= reached:
             is_formula = not any(isinstance(node, Indexed) for node in walk(entry.content.value))
@@ -58,17 +56,59 @@ def closest(statement: Expr, entries: Sequence[Entry]) -> list[Entry]:
     return [entry for entry in entries if _is_within(entry, names[entry], reached)]
 
 
+def thread_of(statement: Expr, entries: Sequence[Entry]) -> list[Entry]:
+    """What the step cites, the steps just before it, and signs. Every other name is left a name.
+
+    It is empty unless those steps speak of all its symbols, as when it only puts them together.
+    """
+    own = _symbols(statement)
+    pointed = _pointed_to(own, entries, _STEPS_OF_A_THREAD)
+    reached = _symbols(*(term for entry in pointed for term in terms_in(entry)))
+    if not own or not own <= reached:
+        return []
+
+    def is_light(entry: Entry) -> bool:
+        claim = entry.content
+        if isinstance(claim, Definition):
+            return (
+                _symbols(claim.symbol) <= reached
+                and is_polynomial(claim.value)
+                and not operators(claim.value)
+            )
+        return _is_a_range(claim)
+
+    return [entry for entry in entries if entry in pointed or is_light(entry)]
+
+
+def _pointed_to(symbols: frozenset[str], entries: Sequence[Entry], count: int) -> list[Entry]:
+    """What is cited, and the last steps on any of the symbols."""
+    steps = [one for one in entries if one.origin.kind == Trust.STEP and _symbols(*terms_in(one)) & symbols]
+    recent = list(dict.fromkeys(entry.origin for entry in reversed(steps)))[:count]
+    return [entry for entry in entries if entry.is_cited or entry.origin in recent]
+
+
 def _is_within(entry: Entry, names: frozenset[str], reached: frozenset[str]) -> bool:
     """A named event is left a name. Signs and ranges cost little, and are always kept."""
     claim = entry.content
     if isinstance(claim, Definition):
         return _symbols(claim.symbol) <= reached and (names <= reached or not is_event(claim.value))
-    while isinstance(claim, Over):
-        claim = claim.body
-    sides = children(claim) if isinstance(claim, Relation | Member) else ()
-    return names <= reached or (
-        bool(sides) and all(isinstance(own, Symbol | Number | Opaque) for own in sides)
-    )
+    body, bound = _body_of(claim)
+    spoken_of = _symbols(body) - bound if isinstance(body, Relation) else names
+    return spoken_of <= reached or _is_a_range(claim)
+
+
+def _body_of(claim: Content) -> tuple[Content, frozenset[str]]:
+    """What stands under its quantifiers, whose ranges may end at any count, and their variables."""
+    if not isinstance(claim, Over):
+        return claim, frozenset()
+    body, bound = _body_of(claim.body)
+    return body, bound | {claim.variable}
+
+
+def _is_a_range(claim: Content) -> bool:
+    body, _ = _body_of(claim)
+    sides = children(body) if isinstance(body, Relation | Member) else ()
+    return bool(sides) and all(isinstance(own, Symbol | Number | Opaque) for own in sides)
 
 
 def _symbols(*terms: Expr) -> frozenset[str]:

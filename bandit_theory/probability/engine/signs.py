@@ -53,6 +53,9 @@ class Signs:
         if parts_of(goal, Connective.AND) != (goal,):
             proofs = [self.settle(part, here) for part in parts_of(goal, Connective.AND)]
             return follows(goal, "each part", *proofs)
+        if is_over(goal, Aggregate.FOR_ALL):
+            index, inside = self._knowledge.open(goal, here)
+            return follows(goal, "each value", self.settle(self._normal.body_at(goal, index), inside))
         if not isinstance(goal, Relation) or goal.operator == "==" or ZERO not in (goal.left, goal.right):
             return None
         if goal.left != ZERO and goal.operator != "!=":

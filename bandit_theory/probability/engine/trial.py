@@ -49,7 +49,7 @@ from .derivation import TRIVIAL, Derivation, follows
 from .knowledge import Situation
 from .premises import Premises
 from .reasoner import Reasoner, Rulebook
-from .relevance import closest
+from .relevance import closest, thread_of
 from .scalars import Scalars
 from .solver import Budget, Clashes, Exhausted
 
@@ -93,12 +93,25 @@ class Trial:
     @cached_property
     def narrowed(self) -> Trial:
         """With the facts of the closest entries only, if that leaves out many. Sorts stay as they are."""
-        kept = set(closest(self.written, self.entries))
-        if sum(not isinstance(entry.content, Declaration) for entry in self._facts_from - kept) < _FEW:
+        return self._with_only(closest(self.written, self.entries), _FEW)
+
+    @cached_property
+    def threaded(self) -> Trial | None:
+        """With only the few facts that a step may be put together from, if there are more."""
+        kept = thread_of(self.written, self.entries)
+        return found if kept and (found := self._with_only(kept, 1)) is not self else None
+
+    def _with_only(self, entries: Sequence[Entry], fewest_left_out: int) -> Trial:
+        kept = set(entries)
+        if (
+            sum(not isinstance(entry.content, Declaration) for entry in self._facts_from - kept)
+            < fewest_left_out
+        ):
             return self
         other = copy(self)
         other._facts_from = kept
-        vars(other).pop("reasoner", None)
+        for derived in ("reasoner", "narrowed"):
+            vars(other).pop(derived, None)
         return other
 
     def show(self, depth: int) -> Derivation | None:

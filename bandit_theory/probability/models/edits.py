@@ -94,6 +94,8 @@ def edits_of(link: Expr, nearby: Sequence[Expr], slips: Container[Slip] = tuple(
         # Nor does a bound on a lone symbol, such as N ≤ m, show what it lacks.
         factors = [] if link.operator != "==" and isinstance(link.left, Variable | Indexed) else factors
         factors = [part for part in factors if part not in children(link)]
+        # Against 0, any factor will do that a fact makes 0 or gives a sign.
+        factors = [part for part in factors if number(0) not in children(link) or part in walk(link)]
         # A product with an estimate, which may be small, mends nearly any bound.
         factors = [part for part in factors if link.operator == "==" or not is_estimate(name_of(part))]
         # A factor that was dropped from one side is still on the other.
@@ -117,7 +119,7 @@ def edits_of(link: Expr, nearby: Sequence[Expr], slips: Container[Slip] = tuple(
 
 def _is_trivial(edited: Expr, link: Expr) -> bool:
     """Whether it says x = x of a bare symbol or x² ≥ 0, or has lost a side. Or whether a bound has lost a
-    symbol, of which its author more likely knows something."""
+    symbol, of which its author more likely knows something, or a tail bound its decay."""
     if not isinstance(edited, Relation):
         return False
     if edited.operator != "==" and names_in(link) - names_in(edited):
@@ -126,8 +128,19 @@ def _is_trivial(edited: Expr, link: Expr) -> bool:
         call("**", side, number(2)) in children(edited) for side in children(link)
     ):
         return True
+    if any(isinstance(node, Probability) for node in walk(link)) and _decays(edited) < _decays(link):
+        return True
     is_bare = isinstance(edited.left, Variable | Indexed) and edited.left == edited.right
     return is_bare or (number(0) in children(edited) and number(0) not in children(link))
+
+
+def _decays(term: Expr) -> int:
+    """How many exponentials it has whose exponent is written with an odd number of minus signs."""
+
+    def signs(part: Expr) -> int:
+        return is_call(part, "neg") + sum(map(signs, children(part))) if is_call(part, "neg", "*", "/") else 0
+
+    return sum(signs(children(node)[0]) % 2 for node in walk(term) if is_call(node, "exp"))
 
 
 def _factors(node: Expr) -> Iterator[Expr]:

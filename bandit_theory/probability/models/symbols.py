@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from functools import cache
+from itertools import permutations
 
 from ...notation.names import core_of
 from ...notation.ranges import span_of
@@ -18,7 +19,9 @@ from ...notation.tree import (
     Opaque,
     Over,
     Random,
+    Relation,
     Variable,
+    substitute,
     variables,
     walk,
 )
@@ -77,3 +80,12 @@ def is_calculation_term(term: Expr) -> bool:
             case _ if isinstance(node, Indexed | Linear | Random):
                 return False
     return True
+
+
+def swapped_letters(step: Expr) -> tuple[Variable, ...]:
+    """The two, if a bound only puts one letter for another. Its author knows which is the greater."""
+    if isinstance(step, Relation) and step.operator != "==":
+        for old, new in permutations(map(Variable, variables(step)), 2):
+            if substitute(step.left, {old.name: new}) == step.right:
+                return old, new
+    return ()

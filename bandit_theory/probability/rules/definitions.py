@@ -7,12 +7,14 @@ from collections.abc import Iterator
 from ...notation.tree import Expr, Relation, number
 from ..algebra.events import order
 from ..algebra.polynomials import divided, gap_of, linear_in, value_of
-from ..algebra.shapes import is_polynomial, operators, replaced, unknowns
+from ..algebra.shapes import is_linear, is_polynomial, operators, replaced, unknowns
 from ..algebra.sorts import placed
 from ..context import Definition
 from ..engine.derivation import Derivation, follows
 from ..engine.knowledge import Situation, conclusion
 from ..engine.reasoner import Reasoner
+from ..engine.scalars import definition_in
+from .termwise import with_gap
 
 _MOST_DEFINITIONS = 5
 
@@ -39,6 +41,20 @@ def by_definitions(reasoner: Reasoner, goal: Relation, here: Situation, depth: i
     if not proof and isinstance(rest, Relation):
         proof = reasoner.by_scalars(rest, here, depth + 1, written)
     return follows(goal, "the definitions", *used, proof)
+
+
+def by_one_spelling(reasoner: Reasoner, goal: Relation, here: Situation, depth: int) -> Derivation | None:
+    """A goal that has both a name and the term that it equals is written with the term alone."""
+    gap, used = gap_of(goal), list[Derivation]()
+    for fact in () if is_linear(goal) else reasoner.knowledge.near([goal], here, 1):
+        part = conclusion(fact.claim)
+        match definition_in(part):
+            case (symbol, value) if {symbol, value} <= unknowns(gap):
+                if why := reasoner.discharged(fact, part, here):
+                    gap = reasoner.normal.term(replaced(gap, {symbol: value}))
+                    used.append(why)
+    proof = reasoner.plainly(with_gap(reasoner, goal, gap), here) if used else None
+    return follows(goal, "substitution", *used, proof)
 
 
 def _formulas(reasoner: Reasoner, symbol: Expr, here: Situation) -> Iterator[tuple[Expr, Expr, Derivation]]:

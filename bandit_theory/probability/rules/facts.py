@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import islice, product
 
-from ...notation.tree import Connective, Expr, Relation, call, children, number, walk
+from ...notation.tree import Connective, Expr, Indexed, Relation, call, children, number, walk
 from ..algebra.events import all_of, parts_of
 from ..algebra.polynomials import (
     ONE,
@@ -23,6 +23,7 @@ from ..algebra.polynomials import (
     plus,
     summands,
     times,
+    value_of,
 )
 from ..algebra.shapes import Symbol, atoms, is_linear, is_sum, operators, replaced, unknowns
 from ..engine.derivation import TRIVIAL, Derivation, follows
@@ -191,6 +192,30 @@ def by_exponentials(reasoner: Reasoner, goal: Relation, here: Situation, depth: 
         return None
     proof = reasoner.show(rest, here, depth) if is_a_soft_max else reasoner.at_once(rest, here)
     return follows(goal, "taking exponentials", proof, *signs)
+
+
+def by_a_logged_fact(reasoner: Reasoner, goal: Relation, here: Situation, depth: int) -> Derivation | None:
+    """From x <= c exp(g), log x <= log c + g for positive x and c, and likewise with >=."""
+    gap = gap_of(goal)
+    logs = [atom for atom in atoms(gap) if is_call(atom, "log") and isinstance(children(atom)[-1], Indexed)]
+    for atom in logs if goal.operator[0] == "<" else ():
+        if len(children(atom)) > 1 or not (line := linear_in(gap, atom)) or not (slope := value_of(line[0])):
+            continue
+        for fact in reasoner.knowledge.near([argument(atom)], here, 1):
+            part = conclusion(fact.claim)
+            if not isinstance(part, Relation) or part.operator != "<=":
+                continue
+            value, bound = (part.left, part.right) if slope < 0 else (part.right, part.left)
+            factors = factors_of(bound) if value == argument(atom) and len(expanded(bound)) == 1 else ()
+            for growth in (own for own, power in factors if is_call(own, "exp") and power == 1):
+                scale = divided(bound, growth)
+                checks = [reasoner.discharged(fact, part, here)]
+                checks += (reasoner.holds(own, ">", ZERO, here) for own in (value, scale))
+                logged = replaced(gap, {atom: plus(call("log", scale), argument(growth))})
+                rest = with_gap(reasoner, goal, reasoner.normal.term(logged))
+                if None not in checks and (proof := reasoner.show_written(rest, here, 0)):
+                    return follows(goal, "taking logarithms", *checks, proof)
+    return None
 
 
 def by_products(reasoner: Reasoner, goal: Relation, here: Situation, depth: int) -> Derivation | None:

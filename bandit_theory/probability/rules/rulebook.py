@@ -22,9 +22,11 @@ RULES = Rulebook(
         facts.by_a_multiple,
         facts.by_squares,
         facts.by_logarithms,
+        facts.by_a_logged_fact,
         facts.by_exponentials,
         chances.by_a_union,
         sums.by_last_terms,
+        definitions.by_one_spelling,
         definitions.by_definitions,
     ),
     simplifiers=(
