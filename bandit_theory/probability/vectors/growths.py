@@ -63,6 +63,7 @@ def _up_to(time: Expr, growth: RankOneGrowth, ledger: Ledger, needs: Needs) -> N
     floors = [(growth.start, needs)] + [
         (order.smaller, [*needs, *order.needs]) for order in orders if order.larger == growth.start
     ]
+    floors += [(said.right, [*needs, *own]) for said, own in ledger.values_of(growth.start, ())]
     caps = [order for order in orders if order.smaller == growth.start]
     for bound, is_short in list(_lengths(growth, time, ledger)):
         with ledger.trying((), [*needs, *is_short]):

@@ -6,14 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations, product
 
 from ...findings.finding import Trust
-from ...notation.sizes import exact_value
 from ...notation.tree import (
     Binder,
-    Call,
     Expr,
     Indexed,
     LinearOperation,
-    Over,
     Relation,
     Variable,
     children,
@@ -33,7 +30,7 @@ from .ledger import Ledger, is_linear, joint
 from .naming import is_opaque
 from .norms import NormInHand, of_a_norm, of_a_product, of_the_parts, of_two_norms
 from .recurrences import of_a_recurrence
-from .shapes import Shape, Shapes, is_norm
+from .shapes import Shape, Shapes, is_norm, may_be_undefined
 from .volumes import of_a_matrix, of_means, of_signs, of_squares, of_two_volumes
 from .words import IDENTITY, replaced
 
@@ -134,19 +131,6 @@ def _unfolded(term: Expr, scope: Scope, ledger: Ledger, *, is_first: bool) -> li
             new = [each for each in translator.terms if each not in known]
             found += [each for each in new if not _has_a_sum_of_matrices(each[0], translator.shapes)]
     return found
-
-
-def may_be_undefined(term: Expr, shapes: Shapes) -> bool:
-    """Whether a number in it is more than a polynomial."""
-    parts = (
-        node
-        for node in walk(term)
-        if isinstance(node, Call | Binder | Over) and shapes.of(node) == Shape.NUMBER
-    )
-    return any(
-        not any(is_call(own, sign) for sign in ("+", "*", "neg")) and exact_value(own) is None
-        for own in parts
-    )
 
 
 def _has_a_sum_of_matrices(term: Expr, shapes: Shapes) -> bool:

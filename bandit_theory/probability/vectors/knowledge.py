@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import count
 from typing import TypeGuard
 
 from ...notation.sizes import exact_value
@@ -236,6 +237,10 @@ def moved(index: Expr, amount: int) -> Expr:
     name, shift = shifted(index)
     base, total = (Variable(name), shift + amount) if name else (index, amount)
     return call("+", base, number(total) if total > 0 else call("neg", number(-total))) if total else base
+
+
+def fresh_variable(stem: str, taken: Container[str]) -> Variable:
+    return Variable(next(name for primes in count() if (name := stem + "'" * primes) not in taken))
 
 
 def ranging(name: str, *conditions: Expr) -> Over:

@@ -12,6 +12,7 @@ from ...notation.tree import (
     Binder,
     Call,
     Expr,
+    Indexed,
     Linear,
     LinearOperation,
     Over,
@@ -109,6 +110,11 @@ class Ledger:
     def _stated(self) -> list[Expr]:
         terms = (term for entry in self.translator.knowledge.entries for term in terms_of(entry.content))
         return list(dict.fromkeys(node for term in (self.step, *terms) for node in walk(term)))
+
+    @property
+    def names_index_zero(self) -> bool:
+        """Otherwise a recurrence with no range starts at 1."""
+        return any(isinstance(node, Indexed) and node.indices == (number(0),) for node in self._stated)
 
     @cached_property
     def squared(self) -> list[Expr]:

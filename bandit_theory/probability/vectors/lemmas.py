@@ -66,6 +66,7 @@ ORDER = LinearLemma("Where V - W is semidefinite", "inner(x, V*x) >= inner(x, W*
 NORM_ORDER = LinearLemma("Where V - W is semidefinite", "norm(x, V)**2 >= norm(x, W)**2")
 INVERSE_ORDER = LinearLemma("Where V - W is semidefinite", "norm(x, V**-1)**2 <= norm(x, W**-1)**2")
 TRACE_ORDER = LinearLemma("Where V - W is semidefinite", "trace(V) >= trace(W)")
+INVERSE_TRACE_ORDER = LinearLemma("Where V - W is semidefinite", "trace(V**-1) <= trace(W**-1)")
 VOLUME_ORDER = LinearLemma("Where V - W and W are semidefinite", "det(V) >= det(W)")
 VOLUME_RATIO = LinearLemma(
     "Where V - W is semidefinite and W definite", "norm(x, V)**2*det(W) <= norm(x, W)**2*det(V)"
@@ -113,6 +114,13 @@ NEAR_NORMS = {
 PRODUCT_TRACE = LinearLemma("Where V and W are semidefinite", "0 <= trace(V*W) <= trace(V)*trace(W)")
 UNDONE = LinearLemma(
     "Where V is W + Sum(x[t]*transpose(x[t]))", "trace(V**-1*W) + Sum(norm(x[t], V**-1)**2) == d"
+)
+LEVERAGE = {
+    Grade.SEMIDEFINITE: LinearLemma("Where V - w*x*transpose(x) is semidefinite", "w*norm(x, V**-1)**2 <= 1"),
+    Grade.DEFINITE: LinearLemma("Where V - w*x*transpose(x) is definite", "w*norm(x, V**-1)**2 < 1"),
+}
+SQUARE_COMPLETED = LinearLemma(
+    "A completed square", "2*Abs(inner(x, y)) <= inner(x, V*x) + inner(y, V**-1*y)"
 )
 INVERSE_TRACE = LinearLemma("The arithmetic and harmonic means", "trace(V)*trace(V**-1) >= d**2")
 TRACE_BOUND = LinearLemma("A semidefinite matrix", "inner(x, V*x) <= trace(V)*inner(x, x)")

@@ -13,6 +13,7 @@ from ...notation.sizes import exact_value
 from ...notation.tree import (
     Binder,
     Expr,
+    Indexed,
     Linear,
     LinearOperation,
     Relation,
@@ -87,6 +88,8 @@ def of_a_norm(norm: NormInHand, ledger: Ledger) -> None:
         and core[::2] == (vector, Fraction(-1))
     ):
         _of_a_design(weight, Variable(scope[-1].variable), ledger)
+    if core[::2] == (vector, Fraction(-1)):
+        _of_a_design_point(norm, core.matrix, ledger)
     if weight != IDENTITY and Linear(LinearOperation.TRACE, (weight,)) in walk(ledger.step):
         ledger.where_semidefinite(lemmas.TRACE_BOUND, scope, norm.roles)
     _by_orders(norm, core, ledger)
@@ -101,14 +104,18 @@ def of_a_norm(norm: NormInHand, ledger: Ledger) -> None:
                 lemma = lemmas.UNFOLDED if core.power == 1 else lemmas.UNFOLDED_INVERSE
                 ledger.add(lemma, scope, {"x": core.vector, "V": core.matrix, "W": said.right}, needs)
     with ledger.trying(scope):
-        summands = translator.form(vector).summands
-        parts = []
-        for summand, amount in summands:
-            inner = WordSum(Shape.COLUMN, ((replace(summand, sums=()), amount),)).written
-            parts.append(summand.under_sums(Linear(LinearOperation.NORM, (inner, weight))))
-        if len(summands) > 1 or summands[0][0].sums:
+        if bound := norms_of_the_parts(norm, ledger):
             whole = Linear(LinearOperation.NORM, (vector, weight))
-            ledger.state(Relation(whole, "<=", joined("+", parts)), scope, lemmas.TRIANGLES.premise)
+            ledger.state(Relation(whole, "<=", bound), scope, lemmas.TRIANGLES.premise)
+
+
+def norms_of_the_parts(norm: NormInHand, ledger: Ledger) -> Expr | None:
+    """Their sum, if the vector has several parts."""
+    summands, parts = ledger.translator.form(norm.vector).summands, []
+    for summand, amount in summands:
+        inner = WordSum(Shape.COLUMN, ((replace(summand, sums=()), amount),)).written
+        parts.append(summand.under_sums(Linear(LinearOperation.NORM, (inner, norm.weight))))
+    return joined("+", parts) if len(summands) > 1 or any(own.sums for own, _ in summands) else None
 
 
 def of_the_parts(norm: NormInHand, others: Sequence[NormInHand], ledger: Ledger) -> None:
@@ -180,6 +187,26 @@ def _of_a_design(inverse: Expr, index: Variable, ledger: Ledger) -> None:
             if any(isinstance(term, Binder) for term in terms):
                 fact = substitute(parse_term("whole == d and trace(V**-1) > 0"), roles)
                 ledger.state(fact, (), lemmas.UNDONE.premise, ledger.translator.used)
+
+
+def _of_a_design_point(norm: NormInHand, matrix: Expr, ledger: Ledger) -> None:
+    """For one of the vectors whose squares make up the matrix."""
+    indices = norm.vector.indices if isinstance(norm.vector, Indexed) else ()
+    for (said, needs), index in product(ledger.values_of(matrix, norm.scope) if indices else (), indices):
+        terms = said.right.args if is_call(said.right, "+") else (said.right,)
+        for total in (own for own in terms if isinstance(own, Binder) and own.operator == "Sum"):
+            square = outer_square(substitute(total.body, {total.variable: index}))
+            if not square or square[1] != norm.vector:
+                continue
+            within = (Relation(total.limits[0], "<=", index), Relation(index, "<=", total.limits[1]))
+            others = [own for own in terms if own is not total]
+            with ledger.trying(norm.scope, needs):
+                with ledger.translator.inside([total]):
+                    is_signed = ledger.grade(total.body)
+                grade = ledger.grade(joined("+", others)) if others else Grade.SEMIDEFINITE
+                if grade and is_signed and ledger.definiteness.meets(*within):
+                    roles = {"w": joined("*", square[0] or [number(1)]), "x": norm.vector, "V": matrix}
+                    ledger.add(lemmas.LEVERAGE[grade], norm.scope, roles, ledger.translator.used)
 
 
 def _traced(term: Expr, inverse: Expr, index: Variable) -> Expr:

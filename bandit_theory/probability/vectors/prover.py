@@ -6,7 +6,7 @@ import itertools
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 from ...findings.finding import Premise, Step, Trust
 from ...notation.sizes import exact_value
@@ -41,13 +41,15 @@ from ..models.signature import subscripts_of
 from ..models.symbols import name_of, names_in, terms_of
 from ..outcome import Effort, ProofOutcome
 from .definiteness import Grade
-from .instances import Placed, gather, may_be_undefined, with_signs
-from .knowledge import MatrixKnowledge, Scope, closed, is_call, ranging
+from .instances import Placed, gather, with_signs
+from .knowledge import MatrixKnowledge, Scope, closed, fresh_variable, is_call, outer_square, ranging
 from .ledger import Ledger
 from .naming import Naming, subject_of
+from .recurrences import of_each_round
 from .restatements import DUALITY, by_duality, multiplied_out, new_vector
-from .selection import choices, equations_and_signs
-from .shapes import Shape, Shapes, is_norm
+from .selection import choices, equations_and_signs, potentials
+from .shapes import Shape, Shapes, is_norm, may_be_undefined
+from .spectra import diagonalised
 from .translator import Translator
 from .words import IDENTITY, Untranslatable, WordSum, replaced
 
@@ -55,6 +57,7 @@ _Try = tuple[Expr, Sequence[Entry | Premise], tuple[Entry, ...], Effort]
 """A goal in numbers, what it rests on, the entries to prove it from, and the effort."""
 
 _INVERSE = Premise(Trust.LEMMA, "A square matrix A with A*B == I has the inverse B")
+_DIAGONAL = Step("In a basis in which the matrices are diagonal, with a last index for the coordinate:")
 _UNFIT = "Its vectors and matrices do not fit together, or a matrix is not known to be definite."
 
 
@@ -86,12 +89,12 @@ def _prove_linear(statement: Expr, context: Context, shapes: Shapes, effort: Eff
     entries = (*naming.sources, *naming.definitions)
     if naming.definitions:
         shapes = Shapes([naming.statement, *(entry.content for entry in entries)])
-    try:
-        found = _LinearProof(naming.statement, replace(context, entries=entries), shapes).outcome(
-            naming.unnamed, effort
-        )
-    except Untranslatable:
-        return ProofOutcome(obstacle=_UNFIT)
+    start = partial(_LinearProof, naming.statement, replace(context, entries=entries), shapes)
+    found = ProofOutcome(obstacle=_UNFIT)
+    with suppress(Untranslatable):
+        found = start().outcome(naming.unnamed, effort)
+    if not (found.steps or found.contradictory) and context.is_complete and effort != Effort.BRIEF:
+        found = start().in_a_diagonal_basis() or found
     legend = (Step(f"{entry.origin.text}.") for entry in naming.definitions if found.steps)
     used = {*naming.needs, *(own for entry in found.used for own in naming.sources.get(entry, ()))}
     return replace(
@@ -141,6 +144,7 @@ class _LinearProof:
             ]
         for other, more, entries, own_effort in itertools.chain(
             self._restated_tries(own) if effort != Effort.BRIEF else (),
+            self._by_recurrences(goal, own) if self.context.is_complete and effort != Effort.BRIEF else (),
             ((goal, [], *each) for each in self._tries(goal, own, Ledger(translator, subject), effort)),
         ):
             outcome = prover.prove(other, replace(self.context, entries=entries), own_effort)
@@ -150,6 +154,16 @@ class _LinearProof:
             obstacle = "No proof was found from the facts on vectors and matrices."
             return ProofOutcome(obstacle=obstacle, is_unfinished=outcome.is_unfinished)
         return self._restated(outcome, [])
+
+    def in_a_diagonal_basis(self) -> ProofOutcome | None:
+        if not (found := diagonalised(self.statement, Ledger(self.translator, self.statement))):
+            return None
+        self.behind |= found.facts
+        for effort in (Effort.SECOND, Effort.SEQUENCES):
+            outcome = prover.prove(found.goal, replace(self.context, entries=tuple(self.behind)), effort)
+            if outcome.steps:
+                return self._restated(replace(outcome, steps=(_DIAGONAL, *outcome.steps)), found.needs)
+        return None
 
     def _coefficients(self, term: Expr, scope: Scope = ()) -> Iterator[Placed]:
         """The numbers that multiply vectors or matrices and may be undefined, the innermost first."""
@@ -208,6 +222,20 @@ class _LinearProof:
                 yield from ((goal, more, *each) for each in self._tries(goal, mine, ledger, Effort.SECOND))
         translator.terms = terms
 
+    def _by_recurrences(self, goal: Expr, own: Sequence[Placed]) -> Iterator[_Try]:
+        """An induction, from how each term of the step changes in one round."""
+        translator, t = self.translator, fresh_variable("t", self._names)
+        terms, tried = translator.terms, list[list[Expr]]([[]])
+        for in_squares in (True, False):
+            translator.terms, ledger = dict(terms), Ledger(translator, self.statement)
+            for term in (term for term, scope in own if not scope):
+                of_each_round(term, t, ledger, in_squares=in_squares)
+            with_signs(translator.terms if ledger.facts else (), ledger, ())
+            translator.terms = terms
+            if list(ledger.facts) not in tried:
+                tried.append(list(ledger.facts))
+                yield goal, [], self._with(tried[-1], ledger), Effort.SEQUENCES
+
     @property
     def _names(self) -> set[str]:
         terms = (term for entry in self.context.entries for term in terms_of(entry.content))
@@ -239,8 +267,11 @@ class _LinearProof:
                 if entries not in tried and (effort != Effort.BRIEF or not is_all):
                     tried.append(entries)
                     yield entries, Effort.SECOND
-                    if is_all and has_sums and entries in (few, more):
+                    if is_all and has_sums and entries in (few, more, most):
                         yield entries, Effort.SEQUENCES
+        if has_sums and effort != Effort.BRIEF and (logs := potentials(list(ledger.facts))):
+            for each in logs:
+                yield tuple(dict.fromkeys((*few, *self._with([each], ledger)))), Effort.SEQUENCES
         if effort != Effort.SECOND:
             yield more, effort
 
@@ -283,11 +314,24 @@ class _LinearProof:
     def _by_quadratic_forms(self, left: Expr, right: Expr, needed: Grade) -> Expr:
         """A symmetric matrix is semidefinite if zᵀ·M·z >= 0 for a z of which nothing is known."""
         gap = self.translator.form(difference(left, right))
-        if needed == Grade.DEFINITE or gap.shape != Shape.SQUARE or gap != gap.transposed:
+        if (
+            needed == Grade.DEFINITE
+            or gap.shape != Shape.SQUARE
+            or not self._is_symmetric(difference(left, right))
+        ):
             raise Untranslatable
         z = new_vector(self._names, self.translator.knowledge)
         value = Linear(LinearOperation.INNER, (z, call("*", gap.written, z)))
         return self.translator.scalar(Relation(value, ">=", number(0)))
+
+    def _is_symmetric(self, matrix: Expr) -> bool:
+        if (form := self.translator.form(matrix)) == form.transposed:
+            return True
+        if is_call(matrix, "+") or is_call(matrix, "neg"):
+            return all(map(self._is_symmetric, children(matrix)))
+        # Multiplied out, the outer square of a sum has its two indices in one order.
+        square = outer_square(matrix)
+        return bool(square and all(self.shapes.of(own) == Shape.NUMBER for own in square[0]))
 
     def _gap(self, left: Expr, right: Expr) -> WordSum:
         """The difference of two vectors or matrices, with the context's equations put in if that ends it."""

@@ -1,28 +1,105 @@
-"""How the square of a norm changes along x[t + 1] = x[t] + z[t], as in gradient descent."""
+"""How a norm or another number changes along x[t + 1] = x[t] + z[t], as in gradient descent."""
 
 from __future__ import annotations
 
 from dataclasses import replace
 from itertools import product
 
+from ...findings.finding import Premise, Trust
 from ...notation.tree import (
     INFINITY,
+    INTEGERS,
     Binder,
     Expr,
     Indexed,
+    Linear,
+    LinearOperation,
+    Member,
     Over,
     Relation,
     Variable,
+    call,
+    children,
     difference,
+    map_children,
+    number,
     substitute,
     variables,
     walk,
 )
+from ..context import Entry
+from ..models.symbols import name_of, names_in
 from . import lemmas
-from .knowledge import moved
-from .ledger import Ledger
-from .norms import NormInHand
+from .knowledge import Scope, is_call, moved, ranging, shifted
+from .ledger import Ledger, Needs, is_linear
+from .norms import NormInHand, norms_of_the_parts
+from .shapes import may_be_undefined
 from .words import replaced
+
+_ROUND = Premise(Trust.LEMMA, "One step of a recurrence, multiplied out")
+
+
+def of_each_round(term: Expr, t: Variable, ledger: Ledger, *, in_squares: bool) -> None:
+    """For a term in vectors or matrices of round n, its value in any round t + 1 from those of round t.
+
+    A norm is either squared and multiplied out, or bounded by the triangle inequality.
+    """
+    members = [own for own in ledger.symbols_in(term) if isinstance(own, Indexed) and not own.indices[1:]]
+    name, lead = next((own for member in members if (own := shifted(member.indices[0]))[0]), ("", 0))
+    # In another round than the step's, a coefficient may be undefined.
+    if not name or may_be_undefined(term, ledger.translator.shapes):
+        return
+    if any(isinstance(node, Binder | Over) for node in walk(term)):
+        return
+
+    def at(time: Expr) -> Expr:
+        return _with_plain_indices(substitute(term, {name: moved(time, -lead)}))
+
+    first = number(0 if ledger.names_index_zero else 1)
+    scope = (ranging(t.name, Member(t, INTEGERS), Relation(first, "<=", t)),)
+    later = at(moved(t, 1))
+    unfolded, needs = _unfolded(later, moved(t, 1), scope, ledger)
+    if unfolded == later:
+        return
+    if not is_linear(term, LinearOperation.NORM):
+        ledger.state(Relation(later, "==", unfolded), scope, _ROUND, needs)
+    elif in_squares:
+        norm = NormInHand.of(unfolded, scope)
+        opened = Linear(LinearOperation.INNER, (norm.vector, call("*", norm.weight, norm.vector)))
+        if is_call(norm.vector, "+") and is_call(children(term)[0], "+"):
+            # Only the change is multiplied out, so that the same norm is left in round t.
+            before = NormInHand.of(at(t), scope)
+            square = Linear(LinearOperation.INNER, (before.vector, call("*", before.weight, before.vector)))
+            opened = call("+", call("**", at(t), number(2)), difference(opened, square))
+            ledger.add(lemmas.SQUARE, scope, before.roles)
+        ledger.state(Relation(call("**", later, number(2)), "==", opened), scope, _ROUND, needs)
+    else:
+        with ledger.trying(scope, needs):
+            if bound := norms_of_the_parts(NormInHand.of(unfolded, scope), ledger):
+                ledger.state(
+                    Relation(later, "<=", bound), scope, lemmas.TRIANGLES.premise, ledger.translator.used
+                )
+    start, needs = _unfolded(at(first), first, (), ledger)
+    ledger.state(Relation(at(first), "==", start), (), _ROUND, needs)
+
+
+def _unfolded(term: Expr, time: Expr, scope: Scope, ledger: Ledger) -> tuple[Expr, Needs]:
+    """With the members of that time written out: by a recurrence, or with no scope by their first values."""
+    needs = list[Entry | Premise]()
+    for member in (own for own in ledger.symbols_in(term) if children(own) == (time,)):
+        for said, more in ledger.values_of(member, scope):
+            if (name_of(member) in names_in(said.right)) == bool(scope):
+                zero = call("*", number(0), member)
+                term = replaced(term, member, zero if said.right == number(0) else said.right)
+                needs += more
+                break
+    return term, needs
+
+
+def _with_plain_indices(node: Expr) -> Expr:
+    if isinstance(node, Indexed):
+        return map_children(node, lambda index: moved(index, 0))
+    return map_children(node, _with_plain_indices)
 
 
 def of_a_recurrence(norm: NormInHand, ledger: Ledger) -> None:

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import count, product
+from itertools import product
 
 from ...findings.finding import Premise, Trust
+from ...notation.sizes import exact_value
 from ...notation.tree import (
     Binder,
     Call,
@@ -22,7 +23,8 @@ from ...notation.tree import (
     walk,
 )
 from ..models.symbols import names_in
-from .knowledge import MatrixKnowledge, is_call
+from . import lemmas
+from .knowledge import MatrixKnowledge, fresh_variable, is_call
 from .ledger import Ledger, is_linear
 from .shapes import Shape
 
@@ -30,8 +32,7 @@ DUALITY = Premise(Trust.LEMMA, "Duality: norm(x, V) == inner(z, V*x) for a z in 
 
 
 def new_vector(taken: set[str], knowledge: MatrixKnowledge) -> Variable:
-    names = ("z" + "'" * primes for primes in count())
-    z = Variable(next(name for name in names if name not in taken and name not in knowledge.shapes.of_name))
+    z = fresh_variable("z", {*taken, *knowledge.shapes.of_name})
     knowledge.shapes.of_name[z.name] = Shape.COLUMN
     return z
 
@@ -57,7 +58,19 @@ def multiplied_out(step: Expr, ledger: Ledger) -> Expr | None:
                     ledger.state(
                         Relation(whole, "==", _inner(other, factors, last)), (), said.entry.origin, needs
                     )
+    for x, y, matrix in product(vectors, vectors, matrices):
+        if x != y and _has_a_dual_square(opened, y, matrix):
+            ledger.add(lemmas.SQUARE_COMPLETED, (), {"x": x, "y": y, "V": matrix})
     return opened
+
+
+def _has_a_dual_square(step: Expr, vector: Expr, matrix: Expr) -> bool:
+    for node in walk(step):
+        match node:
+            case Linear(LinearOperation.INNER, (left, Call("*", (Call("**", (base, power)), right)))):
+                if (left, base, exact_value(power), right) == (vector, matrix, -1, vector):
+                    return True
+    return False
 
 
 def _inner(left: Expr, weight: Sequence[Expr], right: Expr) -> Expr:

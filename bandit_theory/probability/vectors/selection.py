@@ -49,6 +49,11 @@ def choices(facts: Sequence[Expr], stated: Sequence[Expr], names: Collection[str
     signs = {fact for fact, own in relations.items() if own.right == number(0)}
     equations = {fact for fact, own in relations.items() if own.operator == "=="}
     for most in (0, 1, len(names) + 2):
+        if most > 1:
+            # Added up, a fact on each round may telescope to members that the step has.
+            families = set(map(_at_any_index, present))
+            for fact in (fact for fact in facts if isinstance(fact, Over)):
+                new[fact] = {own for own in new[fact] if _at_any_index(own) not in families}
         kept = [fact for fact in (fitting if most < 2 else facts) if len(new[fact]) <= most]
         while True:
             links = Counter(own for fact in kept for own in new[fact] if fact not in signs)
@@ -68,6 +73,11 @@ def equations_and_signs(facts: Sequence[Expr]) -> list[Expr]:
     """All that is needed to complete a square."""
     relations = ((fact, own) for fact in facts if isinstance(own := _conclusion(fact), Relation))
     return [fact for fact, own in relations if own.operator == "==" or own.right == number(0)]
+
+
+def potentials(facts: Sequence[Expr]) -> list[Expr]:
+    """Those on Σ log(1 + width²), with which any other sum over the widths may be compared term by term."""
+    return [fact for fact in facts if (total := _bounded_total(fact)) and is_call(total.body, "log")]
 
 
 def _conclusion(fact: Expr) -> Expr:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum
 
 from ...notation.names import letter_of
+from ...notation.sizes import exact_value
 from ...notation.tree import (
     Binder,
     Call,
@@ -195,6 +196,19 @@ def _addends(node: Expr) -> Iterator[str]:
             yield from (name for part in parts for name in _addends(part))
         case Call("/" | "**", (inner, _)) | Binder("Sum", inner) | Expectation(inner):
             yield from _addends(inner)
+
+
+def may_be_undefined(term: Expr, shapes: Shapes) -> bool:
+    """Whether a number in it is more than a polynomial."""
+    parts = (
+        node
+        for node in walk(term)
+        if isinstance(node, Call | Binder | Over) and shapes.of(node) == Shape.NUMBER
+    )
+    return any(
+        not (isinstance(own, Call) and own.function in ("+", "*", "neg")) and exact_value(own) is None
+        for own in parts
+    )
 
 
 def is_norm(node: Expr) -> bool:

@@ -52,6 +52,8 @@ def of_a_matrix(matrix: Expr, scope: Scope, ledger: Ledger) -> None:
                         ledger.add(lemmas.WEIGHTED_TRACE, scope, {**order.roles, "A": other}, translator.used)
     for order in ledger.orders(matrix, scope):
         ledger.add(lemmas.TRACE_ORDER, scope, order.roles, order.needs)
+        if order.grade == Grade.DEFINITE and is_call(matrix, "**"):
+            ledger.add(lemmas.INVERSE_TRACE_ORDER, scope, order.roles, order.needs)
         if order.grade:
             ledger.add(lemmas.VOLUME_ORDER, scope, order.roles, order.needs)
         if (
