@@ -6,22 +6,21 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from itertools import combinations, combinations_with_replacement, islice, permutations, product, takewhile
 
 import sympy as sp
 
 from ...notation import tree
 from ...notation.parser import parse_relations
-from ...notation.problem import Problem
 from ...notation.tree import Aggregate, Binder, Expr, Operator, Relation, Variable, call, number
-from ...proving.guesses import antiderivative
 from ...proving.polynomials import factorise
 from ...proving.terms import Term, Unsupported, derivative, substitute, symbols, to_tree
 from ..algebra.polynomials import is_call
 from .bounds import SIDES, by_bounds, shown, sums_in_hand
-from .folds import ONE, ZERO, Fold, atoms, distance, folds, replaced, shifted, sums
-from .induction import by_induction
+from .folds import ONE, ZERO, Fold, atoms, folds, replaced, sums
 from .instances import bounds_on, compared_with
+from .integrals import by_integrals
 from .knowledge import ASSUMED, Grounds, KnownRelation, Standpoint, resting_on, together
 from .linearity import hypotheses_on_sums, normal_term, summed
 from .planes import outside_folds
@@ -35,9 +34,17 @@ def comparisons(goal: Relation, at: Standpoint, reducer: Reducer) -> Iterator[li
     present = sums_in_hand(goal, at)
     yield [known for fold in present for known in by_bounds(fold, goal, at, reducer)]
     yield list(_against_powers(goal, at, reducer))
-    for source in (_between_sums, _cauchy_schwarz, _mccormick, _hoelder, _jensen, _by_integrals):
+    for source in (
+        _between_sums,
+        _cauchy_schwarz,
+        _mccormick,
+        _hoelder,
+        _jensen,
+        partial(by_integrals, goal),
+    ):
         with suppress(Unsupported):
             yield list(source(present, at, reducer))
+    yield [known for fold in folds(goal) for known in _against_exponentials(fold, present, at, reducer)]
     yield [known for fold in folds(goal) for known in _of_means(fold, at, reducer)]
 
 
@@ -271,41 +278,20 @@ def _of_means(fold: Fold, at: Standpoint, reducer: Reducer) -> Iterator[KnownRel
         yield from shown(claim, "by the AM-GM inequality", [fits], at, reducer, "AM-GM")
 
 
-def _by_integrals(present: Sequence[Fold], at: Standpoint, reducer: Reducer) -> Iterator[KnownRelation]:
-    """Σ a_t·f(S_t), for partial sums S_t of the a_t, lies near ∫ f. Each guess is proved by induction."""
-    names = reducer.names
-    u = names.algebraic(Variable(names.of("argument", *"uvz")))
-    for fold in present:
-        index, inside = reducer.inside(fold, at)
-        body = names.term(fold.at(index))
-        for so_far in (each for each in sums(body) if distance(each.high, index) in (0, -1)):
-            ratio = factorise(names.algebraic(body) / names.algebraic(so_far.at(index))).product
-            f = substitute(ratio, names.algebraic(so_far.node), u)
-            if names.moves_with(f, index) or index.name in tree.variables(so_far.low, so_far.body):
+def _against_exponentials(
+    fold: Fold, present: Sequence[Fold], at: Standpoint, reducer: Reducer
+) -> Iterator[KnownRelation]:
+    """Π y <= exp(c·Σ z), if 0 <= y <= exp(c·z) for each factor, as for y = 1 + c·z."""
+    names, (index, inside) = reducer.names, reducer.inside(fold, at)
+    for total in (own for own in present if fold.kind == Aggregate.PRODUCT and own[3:] == fold[3:]):
+        with suppress(Unsupported):
+            y, z = fold.at(index), total.at(index)
+            c = names.written(factorise((names.algebraic(y) - 1) / names.algebraic(z)).product)
+            if index.name in tree.variables(c) or not (signed := reducer.for_each(fold, ">=", ZERO, at)):
                 continue
-            problem = reducer.problem(Relation(body, "<", tree.INFINITY), inside)
-            positive = Problem((), (*problem.given, Relation(to_tree(u), ">", ZERO)), problem.integers)
-            primitive = reducer.scalar.guess(
-                positive, f, lambda term, context: antiderivative(term, u, context)
-            )
-            first, before, last = (
-                replaced(names.written(primitive), {to_tree(u): so_far._replace(high=end).node})
-                for end in (fold.low, shifted(fold.low, -1), fold.high)
-            )
-            area, later = tree.difference(last, before), tree.difference(last, first)
-            bounds = [area, call("+", fold.at(fold.low), later), call("*", number(2), area)]
-            for side, guesses in zip(SIDES, (bounds, [area]), strict=True):
-                yield from _first_proved([Relation(fold.node, side, each) for each in guesses], at, reducer)
-            yield from by_bounds(so_far._replace(high=fold.high), ONE, at, reducer)
-
-
-def _first_proved(guesses: Sequence[Relation], at: Standpoint, reducer: Reducer) -> Iterator[KnownRelation]:
-    for guess in map(reducer.names.canonical, guesses):
-        if found := by_induction(guess, at, reducer):
-            yield KnownRelation(
-                guess, Grounds("By comparison with an integral:", (found,), method="sum against integral")
-            )
-            return
+            if each := reducer.prove(Relation(y, "<=", call("exp", call("*", c, z))), inside, 2 * QUICK):
+                claim = Relation(fold.node, "<=", call("exp", call("*", c, total.node)))
+                yield from shown(claim, "factor by factor", [resting_on(each, signed)], at, reducer)
 
 
 def likely_lemmas(goal: Relation, at: Standpoint) -> Iterator[Relation]:

@@ -11,7 +11,7 @@ import sympy as sp
 from ...notation import tree
 from ...notation.tree import Expr, Indexed, Relation, Variable
 from ...proving.polynomials import expand, factorise
-from ...proving.terms import Unsupported
+from ...proving.terms import Term, Unsupported, derivative
 from .folds import (
     ONE,
     ZERO,
@@ -145,27 +145,53 @@ def _rescaled(
 def telescoped(goal: Relation, at: Standpoint, reducer: Reducer) -> Iterator[KnownRelation]:
     """A hypothesis g_t <= c·(x_t − x_{t+1}) added up over the range of each sum in the goal."""
     names = reducer.names
-    index, _ = reducer.fresh(at)
+    (index, _), (m, wider) = reducer.fresh(at), reducer.fresh(at, counts=True)
     for universal in (each for each in at.universals if len(each.variables) == 1):
         step = names.canonical(tree.substitute(universal.relation, {universal.variables[0]: index}))
         for latest in latest_members(step) if step.operator != "!=" else ():
             for fold in {fold[3:]: fold for fold in sums(goal)}.values():
-                with suppress(Unsupported):
-                    gap = expand(slack(step, names))
-                    parts = (part for part in sp.Add.make_args(gap) if part.has(names.algebraic(latest)))
-                    after = names.written(sp.Add(*parts))
-                    before = tree.substitute(after, {index.name: shifted(index, -1)})
-                    rest = expand(gap - names.algebraic(after) + names.algebraic(before))
-                    ends = (
-                        tree.substitute(after, {index.name: end})
-                        for end in (fold.high, shifted(fold.low, -1))
-                    )
-                    total = tree.call("+", summed(fold, index, names.written(rest)), tree.difference(*ends))
-                    claim = names.canonical(Relation(total, "==" if step.operator == "==" else ">=", ZERO))
-                    if found := by_induction(claim, at, reducer):
-                        yield KnownRelation(
-                            claim, Grounds("On adding up a hypothesis:", (found,), method="telescoping")
+                for weight in _weights(step, latest, index, reducer):
+                    with suppress(Unsupported):
+                        total = _added_up(
+                            slack(step, names), weight, latest, index, fold._replace(high=m), reducer
                         )
+                        claim = names.canonical(
+                            Relation(total, "==" if step.operator == "==" else ">=", ZERO)
+                        )
+                        if found := reducer.by_induction(claim, m, shifted(fold.low, -1), fold.high, wider):
+                            grounds = Grounds("On adding up a hypothesis:", (found,), method="telescoping")
+                            yield KnownRelation(
+                                names.canonical(tree.substitute(claim, {m.name: fold.high})), grounds
+                            )
+
+
+def _weights(step: Relation, latest: Indexed, index: Variable, reducer: Reducer) -> Iterator[Term]:
+    """1, and the power ρ**t with which a·x[t + 1] + b·x[t] telescopes: ρ = −a/b."""
+    names = reducer.names
+    yield sp.S.One
+    with suppress(Unsupported):
+        earlier = tree.substitute(latest, {index.name: shifted(index, -1)})
+        a, b = (derivative(slack(step, names), names.algebraic(own)) for own in (latest, earlier))
+        ratio = factorise(-a / b).product if b != 0 else sp.S.One
+        if ratio != 1 and not members(names.written(ratio)) and not names.moves_with(ratio, index):
+            yield ratio ** names.algebraic(index)
+
+
+def _added_up(
+    gap: Term, weight: Term, latest: Indexed, index: Variable, fold: Fold, reducer: Reducer
+) -> Expr:
+    """A guess at Σ weight·gap over the fold's range, with the terms in the latest member telescoped."""
+    names, gap = reducer.names, expand(gap)
+    ahead = sp.Add(*(part for part in sp.Add.make_args(gap) if part.has(names.algebraic(latest))))
+    after = names.written(weight * ahead)
+    if weight == 1:
+        before = tree.substitute(after, {index.name: shifted(index, -1)})
+        rest = expand(gap - ahead + names.algebraic(before))
+    else:
+        earlier = names.algebraic(tree.substitute(latest, {index.name: shifted(index, -1)}))
+        rest = weight * factorise((gap - ahead).xreplace({earlier: sp.S.Zero})).product
+    ends = (tree.substitute(after, {index.name: end}) for end in (fold.high, shifted(fold.low, -1)))
+    return tree.call("+", summed(fold, index, names.written(rest)), tree.difference(*ends))
 
 
 def latest_members(body: Expr) -> Iterator[Indexed]:

@@ -73,7 +73,10 @@ def _each(goal: Relation, index: Variable, inside: Standpoint, reducer: Reducer)
     """The goal for one term. If that is a sum itself, it is taken apart in turn."""
     names = reducer.names
     goal = names.canonical(goal)
-    if found := reducer.prove(goal, inside):
+    # What is known of whole sums seldom bears on one term, and slows the search.
+    lean = replace(inside, known=tuple(each for each in inside.known if not folds(each.relation)))
+    found = reducer.prove(goal, lean) if lean.known != inside.known and not folds(goal) else None
+    if found := found or reducer.prove(goal, inside):
         return found
     inner = (fold.node for fold in sums(goal) if mentions(fold.body, index))
     if not any(linear_in(_multiplied_out(slack(goal, names)), names.algebraic(total)) for total in inner):
@@ -136,7 +139,8 @@ def centred(goal: Relation, at: Standpoint, reducer: Reducer) -> Grounds | None:
     for fold in sums(goal) if equations and sign != "==" else ():
         index = reducer.fresh(at)[0]
         for x in (own for own in atoms(names.term(fold.at(index))) if isinstance(own, tree.Indexed)):
-            ends = [] if x.name in fixed else bounds_on(x, at)
+            extremes = [own.node for own in folds(goal) if own.shortest and names.term(own.at(index)) == x]
+            ends = [] if x.name in fixed else extremes if len(extremes) == 2 else bounds_on(x, at)
             if len(ends) != 2 or index.name in tree.variables(*ends):
                 continue
             middle, gap = sum(map(names.algebraic, ends)) / 2, _multiplied_out(slack(goal, names))

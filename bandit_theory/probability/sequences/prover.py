@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from itertools import islice
+from itertools import islice, permutations
 
 from ...findings.finding import Premise, Trust
 from ...notation import tree
@@ -14,6 +14,7 @@ from ...notation.text import to_text
 from ...notation.tree import Aggregate, Expr, Indexed, Member, Relation, Variable
 from ...proving.prover import ScalarProver
 from ...proving.terms import Unsupported
+from ..algebra.polynomials import is_call
 from ..context import Context
 from ..outcome import ProofOutcome
 from .bounds import by_bounds, sums_in_hand, wanted_sides, with_a_sum_replaced
@@ -35,7 +36,8 @@ from .knowledge import (
     together,
 )
 from .linearity import centred, hypotheses_on_sums, in_logarithms, split, term_by_term, with_hypotheses
-from .planes import by_a_plane
+from .pairs import by_pairs
+from .planes import by_a_plane, outside_folds
 from .reducer import QUICK, Reducer
 from .rewriting import rewritten
 from .translation import Translation
@@ -314,6 +316,34 @@ def _from_both_sides(goal: Relation, at: Standpoint, reducer: Reducer) -> Ground
     return None
 
 
+def _by_cases(goal: Relation, at: Standpoint, reducer: Reducer) -> Grounds | None:
+    """On a Min or a Max of plain numbers beside the sums, since each branch may need its own method."""
+    calls = outside_folds(tree.difference(goal.left, goal.right))
+    kinks = [own for own in calls if own.function in ("Min", "Max") and len(own.args) == 2 and is_plain(own)]
+    if not kinks:
+        return None
+    kink, proofs = kinks[0], []
+    for one, other in permutations(kink.args):
+        there = at.assuming(Relation(one, "<=" if kink.function == "Min" else ">=", other))
+        if not (found := _established(replaced(goal, {kink: one}), there, reducer, _FOR_A_LEMMA)):
+            return None
+        proofs.append(found)
+    return because(goal, f"by cases on the value of {to_text(kink)}", *proofs, method="cases")
+
+
+def _in_squares(goal: Relation, at: Standpoint, reducer: Reducer) -> Grounds | None:
+    """x[n] <= c·√S from x[n]² <= c²·S, whose sides an induction can compare by their changes."""
+    low, high = (goal.left, goal.right)[:: 1 if "<" in goal.operator else -1]
+    roots = [own for own in tree.operands(high, "*") if is_call(own, "sqrt") and folds(own)]
+    if goal.operator[0] not in "<>" or not roots or folds(low) or not members(low):
+        return None
+    names = reducer.names
+    squares = (names.written(names.algebraic(side) ** 2) for side in (low, high))
+    lemma = names.canonical(Relation(next(squares), "<=" if "=" in goal.operator else "<", next(squares)))
+    found = _established(lemma, at, reducer, (by_induction,))
+    return found and reducer.prove(goal, at.knowing(KnownRelation(lemma, found)))
+
+
 def _by_logarithms(goal: Relation, at: Standpoint, reducer: Reducer) -> Grounds | None:
     if not any(fold.kind == Aggregate.PRODUCT for fold in folds(goal)):
         return None
@@ -352,7 +382,7 @@ def _families(node: Expr) -> set[str]:
 
 _DIRECT = (term_by_term, with_hypotheses, _by_a_bound_on_each_term, by_a_plane)
 _FOR_A_LEMMA = (
-    *(_from_both_sides, _by_linearity, *_DIRECT, centred, _at_an_extreme, _after_rewriting, _by_telescoping),
-    *(_by_induction_or_comparisons, _after_splitting),
+    *(_from_both_sides, _by_cases, _by_linearity, *_DIRECT, centred, _at_an_extreme, _in_squares),
+    *(_after_rewriting, _by_telescoping, _by_induction_or_comparisons, _after_splitting, by_pairs),
 )
 _ALL = (*_FOR_A_LEMMA, _through_a_lemma, _by_logarithms)

@@ -70,7 +70,7 @@ def _stated(member: Expr, at: Standpoint) -> Iterator[Expr]:
             yield other
 
 
-def _by_parts(fold: Fold, _: Relation, at: Standpoint, reducer: Reducer) -> Iterator[KnownRelation]:
+def _by_parts(fold: Fold, goal: Relation, at: Standpoint, reducer: Reducer) -> Iterator[KnownRelation]:
     """Σ (u(t) + v(t)) = u(first) + Σ (u(t) + v(t − 1)) + v(last), where the later sum starts one later.
 
     v holds the terms in x[t + 1] and u those in x[t], so that each x[t] is left with one coefficient.
@@ -87,10 +87,17 @@ def _by_parts(fold: Fold, _: Relation, at: Standpoint, reducer: Reducer) -> Iter
         has_terms = reducer.holds(fold.has_at_least(1), at)
         if has_terms and (same := reducer.prove(Relation(body, "==", call("+", u, v, rest)), inside, QUICK)):
             joint = call("+", u, tree.substitute(v, {index.name: shifted(index, -1)}))
-            ends = (tree.substitute(own, {index.name: end}) for own, end in ((u, fold.low), (v, fold.high)))
+            first, last = (
+                tree.substitute(own, {index.name: end}) for own, end in ((u, fold.low), (v, fold.high))
+            )
             later = summed(fold._replace(low=shifted(fold.low, 1)), index, joint)
+            is_alone = {own.name for own in members(joint)} == {latest.name}
+            if is_alone and any(own != fold and own[3:] == fold[3:] for own in sums(goal)):
+                # Over the whole range, like the other sum, so that the two can be compared.
+                first = call("neg", tree.substitute(v, {index.name: shifted(fold.low, -1)}))
+                later = summed(fold, index, joint)
             others, gathered = total_of(fold, index, rest, inside, reducer)
-            claim = Relation(fold.node, "==", call("+", *ends, later, *[others] * (rest != ZERO)))
+            claim = Relation(fold.node, "==", call("+", first, last, later, *[others] * (rest != ZERO)))
             premises = [resting_on(same, has_terms), *gathered]
             yield from shown(claim, "by parts", premises, at, reducer, "summation by parts")
 
