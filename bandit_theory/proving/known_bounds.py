@@ -86,7 +86,7 @@ def restatements(problem: Problem, may_hold: Callable[[Relation], bool]) -> Iter
 
     `may_hold` is a quick test under the problem's own hypotheses, which spares building each restatement.
     """
-    claimed, assumed = _calls(problem.links), _calls(problem.given)
+    claimed, assumed = _calls(problem.links, in_sums=True), _calls(problem.given)
     names: dict[Expr, Variable] = {call: Variable(to_text(call)) for call in (*claimed, *assumed)}
     if (
         not names
@@ -96,7 +96,9 @@ def restatements(problem: Problem, may_hold: Callable[[Relation], bool]) -> Iter
         return
 
     def hidden(node: Expr) -> Expr:
-        is_bound = isinstance(node, tree.Binder | tree.Over)
+        is_bound = isinstance(node, tree.Binder | tree.Over) and not (
+            _is_a_sum(node) and node.variable not in tree.variables(*names)
+        )
         return node if is_bound else names.get(node) or tree.map_children(node, hidden)
 
     for bound in ON_KL:
@@ -142,9 +144,19 @@ def _arguments(call: Expr) -> dict[str, Expr]:
     return dict(zip("pq", tree.children(call), strict=True))
 
 
-def _calls(nodes: tuple[Expr, ...]) -> list[Call]:
-    """Those of kl that are always evaluated: outside every binder and every branch."""
+def _is_a_sum(node: Expr) -> bool:
+    return isinstance(node, tree.Binder) and node.operator == "Sum"
+
+
+def _calls(nodes: tuple[Expr, ...], *, in_sums: bool = False) -> list[Call]:
+    """Those of kl that are always evaluated: outside every binder and every branch.
+
+    With `in_sums`, also those that are the same in each term of a sum.
+    """
     found = []
+    for total in (node for node in nodes if in_sums and isinstance(node, tree.Binder) and _is_a_sum(node)):
+        found += [own for own in _calls((total.body,)) if total.variable not in tree.variables(own)]
     for node in (node for node in nodes if isinstance(node, Call | Relation)):
-        found += [node] if isinstance(node, Call) and node.function == "kl" else _calls(tree.children(node))
+        is_kl = isinstance(node, Call) and node.function == "kl"
+        found += [node] if is_kl and isinstance(node, Call) else _calls(tree.children(node), in_sums=in_sums)
     return found

@@ -7,11 +7,26 @@ from contextlib import suppress
 
 import sympy as sp
 
+from ..context import ScalarContext
 from ..definedness import defined, differentiable, is_plainly_defined, opened
 from ..facts import Sign, non_negative, positive
 from ..goals import Goal, Reduction, Technique
 from ..limits import term_limit
-from ..terms import Abs, Integral, Sum, Term, Unsupported, derivative, finite, record_of, subterms, symbols
+from ..polynomials import expand, factorise, linear_in
+from ..terms import (
+    Abs,
+    Integral,
+    Sum,
+    Term,
+    Unsupported,
+    derivative,
+    finite,
+    log,
+    record_of,
+    split_exponential,
+    subterms,
+    symbols,
+)
 
 _POWERS = (sp.Integer(2), sp.Rational(101, 100))
 _NEAR_AN_END = sp.Rational(3, 4)
@@ -35,7 +50,7 @@ def reduce(goal: Goal) -> Iterator[Reduction]:
     if not ends:
         yield Reduction("as its integrand is continuous.", conditions=needs)
         return
-    for power in _POWERS:
+    for power in (*_POWERS, *_halfway(inside.normal(body), x, context)):
         with suppress(Unsupported):
             if not any(term_limit(body * Abs(x) ** power, x, end, -1, context).is_infinite for end in ends):
                 yield Reduction("by comparison with {}.", (x**-power,), conditions=needs)
@@ -46,6 +61,14 @@ def reduce(goal: Goal) -> Iterator[Reduction]:
         falls = [Goal(non_negative(part), between) for part in (term, -derivative(term, y))]
         conditions = differentiable(term, y, between, with_ends)
         yield Reduction("by the integral test.", (), [goal.about(Integral(*total.args)), *falls], conditions)
+
+
+def _halfway(body: Term, x: Term, context: ScalarContext) -> Iterator[Term]:
+    """For a multiple of x**-s with s > 1, a power between that and 1/x, which leaves room for logs."""
+    line = linear_in(expand(split_exponential(factorise(body).product)[0]), log(x))
+    if line and x not in symbols(s := -line[0]):
+        needs = [Goal(positive(s - 1), context), *defined(s, context)]
+        yield from [(1 + s) / 2] * all(own.context.holds(own.fact) for own in needs)
 
 
 def _at_an_open_end(goal: Goal) -> Iterator[Reduction]:

@@ -1,4 +1,7 @@
-"""Bounds the slow part of a summand by its value at an end, as log t by log T, or t**-a by t**-2."""
+"""Bounds the slow part of a summand by its value at an end, as log t by log T, or t**-a by t**-2.
+
+A log(1 + u) is also bounded by u.
+"""
 
 from __future__ import annotations
 
@@ -33,6 +36,8 @@ def _frozen(total: Term, context: ScalarContext) -> Iterator[Term]:
             for atom in reversed(slow):
                 frozen = substitute(frozen, atom, substitute(atom, index, end))
             yield frozen
+    for atom in (own for own in slow if own.args[0].is_Add and 1 in own.args[0].args):
+        yield substitute(body, atom, atom.args[0] - 1)
     exponents = (part.exp for part in subterms(body) if part.is_Pow and index in symbols(part.base))
     for x in ordered({x for exponent in exponents for x in symbols(exponent)} - {index}):
         yield from (substitute(body, x, end.value) for end in context.tidy_bounds(x) if end.value.is_Rational)

@@ -16,7 +16,7 @@ from ..goals import INEQUALITIES, Goal, Reduction, Technique
 from ..samples import Points
 from ..terms import Integral, Max, Min, Sum, Term, Unsupported, derivative, find, substitute, symbols, zeta
 
-_FAR_OUT = (1e40, 1e60)
+_FAR_OUT = (1e7, 1e10, 1e40, 1e60)
 
 
 def reduce(goal: Goal) -> Iterator[Reduction]:
@@ -54,11 +54,13 @@ def _may_converge(series: Term, context: ScalarContext) -> bool:
     """False if, at most samples, the terms far out do not fall faster than 1/i."""
     index, points = series.args[1], context.points
     known = {x: points.estimate(x)[0] for x in symbols(series)}
-    near, far = (
+    close, middle, near, far = (
         Points({**known, index: np.full(points.count, i)}, points.count).estimate(series.args[0] * index)[0]
         for i in _FAR_OUT
     )
-    return bool(2 * ((far >= near) & (near > 0)).sum() <= points.count)
+    # Far out, log(1 + 1/i) is 0 in floats.
+    diverges = np.where(near == 0, (middle >= 0.99 * close) & (close > 0), (far >= near) & (near > 0))
+    return bool(2 * diverges.sum() <= points.count)
 
 
 def _by_integral(goal: Goal, total: Term) -> Iterator[Reduction]:

@@ -2,7 +2,8 @@
 
 For c > 0 and p = c/(1 + c), Σ C(n, j)·c**j over the j on one side of k is at most
 (1 + c)**n·exp(−n·kl(k/n, p)), if the mean np lies on the other side. It is also at most (e·n·c/k)**k, if nc
-does. Each follows on multiplying the terms by θ**(j − k) >= 1 and completing the sum.
+does. Each follows on multiplying the terms by θ**(j − k) >= 1 and completing the sum. By a union bound
+over the sets of k trials, the part from k upwards is also at most (1 + c)**n·C(n, k)·p**k.
 """
 
 from __future__ import annotations
@@ -62,6 +63,7 @@ def _binomial(n: Term, c: Term, low: Term, high: Term, context: ScalarContext) -
     within, p = [non_negative(n - high), non_negative(n)], factorise(c / (1 + c)).product
     whole = exp(n * log(1 + c))
     yield whole, within
+    yield whole * binomial(n, low) * exp(low * log(p)), [*within, non_negative(n - low)]
     for k, side in ((low, 1), (high, -1)):
         beyond = [
             *within,
