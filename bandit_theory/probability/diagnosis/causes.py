@@ -37,7 +37,7 @@ from ..algebra.shapes import (
 from ..context import Declaration, Entry, Sort
 from ..engine.derivation import Derivation
 from ..engine.trial import TOP, Trial
-from ..models.symbols import swapped_letters
+from ..models.symbols import names_in, swapped_letters, terms_of
 from ..outcome import ProofOutcome
 from .near_misses import is_tail_bound, near_miss
 
@@ -46,7 +46,7 @@ _UNITS = 150
 
 
 def slip_in(trials: Sequence[Trial]) -> ProofOutcome | None:
-    for trial in trials if _is_diagnosable(trials[0]) and not swapped_letters(trials[0].statement) else ():
+    for trial in trials if _is_diagnosable(trials[0]) and not _swaps_unrelated_letters(trials[0]) else ():
         units = _UNITS if trial is trials[0] else _UNITS / 3
         with trial.bench.allowing(2 * units):
             if misuse := _misuse(trial):
@@ -71,6 +71,11 @@ def missing_hypothesis(trial: Trial) -> ProofOutcome | None:
 
 def _is_diagnosable(trial: Trial) -> bool:
     return isinstance(trial.statement, Relation) and trial.statement.operator != "!=" and not trial.is_news
+
+
+def _swaps_unrelated_letters(trial: Trial) -> bool:
+    pair = {letter.name for letter in swapped_letters(trial.statement)}
+    return bool(pair) and not any(pair <= names_in(*terms_of(entry.content)) for entry in trial.entries)
 
 
 def _variant(trial: Trial, statement: Expr, *added: Expr | Declaration) -> Derivation | None:
