@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection
 
 from .parser import Parser, is_event
 from .ranges import BEST_POINT
-from .sizes import check_size
+from .sizes import check_size, exact_value
 from .tokens import FormulaToken
 from .tree import (
     QUANTIFIERS,
@@ -51,6 +51,14 @@ def parse_term(text: str, functions: Collection[str] = ()) -> Expr:
 
 
 class TypedParser(Parser):
+    def _range(self, operator: str, form: str = "(x, a, b)") -> tuple[str, tuple[Expr, ...]]:
+        """The prover of steps takes each limit of a sum for an integer, so one that is not is refused."""
+        start = self.token
+        variable, limits = super()._range(operator, form)
+        if operator in ("Sum", "Product") and any((exact_value(end) or 0) % 1 for end in limits):
+            raise self.error(f"A limit of {operator} is no integer", "Use floor(...) or ceiling(...).", start)
+        return variable, limits
+
     def _atom(self) -> Expr:
         name, opening = self.token, self.ahead().text
         if name.kind != "name" or opening not in _CLOSING:
