@@ -71,7 +71,10 @@ def of_each_round(term: Expr, t: Variable, ledger: Ledger, *, in_squares: bool) 
             before = NormInHand.of(at(t), scope)
             square = Linear(LinearOperation.INNER, (before.vector, call("*", before.weight, before.vector)))
             opened = call("+", call("**", at(t), number(2)), difference(opened, square))
-            ledger.add(lemmas.SQUARE, scope, before.roles)
+            with ledger.trying(scope):
+                step = ledger.translator.form(difference(norm.vector, before.vector)).written
+                if norm.weight != before.weight or set(ledger.symbols_in(step)) & set(walk(before.vector)):
+                    ledger.add(lemmas.SQUARE, scope, before.roles)
         ledger.state(Relation(call("**", later, number(2)), "==", opened), scope, _ROUND, needs)
     else:
         with ledger.trying(scope, needs):
