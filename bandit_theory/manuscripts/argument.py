@@ -27,6 +27,7 @@ from .chains import Chains, Circumstances
 from .directives import obey
 from .facts import Ledger, Nature, ScopedFact, TextSpan
 from .lapses import Lapses
+from .lists import LISTS, Lists
 from .placement import locates_an_extreme, role_of
 from .premises import as_stated, declares_an_event
 from .provisos import Provisos
@@ -34,6 +35,7 @@ from .redefined import redefinitions_in
 from .scopes import Scopes
 from .selections import selection_in
 from .setups import Setups
+from .symbols import has_chance, terms_of
 
 Shown = dict[Formula, list[Typeset]]
 
@@ -59,6 +61,7 @@ class Argument:
         self._setups = Setups(self.scopes)
         self._chains = Chains(self.scopes, self._setups, self.labelled)
         self._lapses = Lapses(self.scopes, self._setups.names)
+        self._lists = Lists(self.scopes)
         self.steps = self._chains.steps
         self.provisos = Provisos(self.scopes, self._setups.names.term)
         self._setups.rewards.game.note_limits(lexicon.usage.limits)
@@ -79,6 +82,7 @@ class Argument:
 
     def _structure(self, piece: Piece) -> None:
         scopes = self.scopes
+        self._lists.follow(piece)
         if isinstance(piece, Break | Heading) or (isinstance(piece, Begin) and piece.kind != Kind.OTHER):
             self._lapses.end_paragraph()
         match piece:
@@ -95,7 +99,7 @@ class Argument:
             case Begin():
                 scopes.begin(piece)
             case End(_, name):
-                if name in ("itemize", "enumerate", "description"):
+                if name in LISTS:
                     self._lapses.next_part(is_last=True)
                 if scopes.innermost.kind == Kind.THEOREM:
                     self._lapses.end_statement()
@@ -118,7 +122,9 @@ class Argument:
         was_used = (
             bool(last_case and self.steps) and self.steps[-1].time > last_case[0].time > scopes.section.start
         )
-        if ends_a_case(sentence) or (was_used and scopes.starts_a_paragraph and supposes_afresh(sentence)):
+        self._lists.note(sentence)
+        is_next_case = ends_a_case(sentence) or self._lists.heads_a_case
+        if is_next_case or (was_used and scopes.starts_a_paragraph and supposes_afresh(sentence)):
             scopes.end_case()
             self.ledger.close(scopes.paragraph)
             scopes.paragraph = TextSpan()
@@ -135,6 +141,7 @@ class Argument:
             for fact in (self._conditions if not ends_a_case(sentence) else ())
         ]
         for fact in under:
+            fact.is_sure |= is_sure and sentence.skeleton.startswith(("in this case", "in that case"))
             fact.may_linger = adds_to(sentence) or (is_sure and not fact.is_sure)
         self._conditions = under if is_sure else []
         shown: Shown = {}
@@ -174,6 +181,8 @@ class Argument:
                 return Role.CLAIM
             if scopes.is_in(Kind.ASIDE, Kind.ALGORITHM) or locates_an_extreme(scopes, formula, clause):
                 return Role.MENTION
+            if listed := self._lists.role_of(formula, role):
+                return listed
             if role == Role.HYPOTHESIS and formula.links and "contradiction" in clause.words:
                 return Role.SUPPOSITION
             is_attached = role in (Role.GLOSS, Role.QUANTIFIER, *SETS_UP[:2]) and clause.is_attached(formula)
@@ -244,8 +253,10 @@ class Argument:
         is_all_in_words = clause.supposes_in_words and all(
             declares_an_event(one.content) for one in described
         )
+        is_all_in_words |= self._lists.heads_a_case and not any(one.links for one in sentence.formulas)
         if is_all_in_words or clause.neither_after in ("suppose", "assume"):
             setups.conditions.suppose_in_words(clause, sentence.start)
+        self._follow_the_odds(clause, sentence, local)
         around = self._with_reasons(around, shown)
         for place, (formula, role) in enumerate(clause.roles):
             if role == Role.CLAIM:
@@ -254,7 +265,7 @@ class Argument:
                 shown[formula] = set_up(formula, role)
             elif role in (Role.GOAL, Role.MENTION) and formula.links:
                 self._claimed = []
-                if formula.names_something and scopes.is_in(Kind.ALGORITHM):
+                if (formula.names_something or formula.updates) and scopes.is_in(Kind.ALGORITHM):
                     setups.note_a_tuning(formula)
         if concluded:
             setups.described.enter_all(clause, local, concluded)
@@ -264,6 +275,17 @@ class Argument:
         self._let_go(clause)
         self._keep([fact for fact in conditions if fact not in guards], clause)
         return shown
+
+    def _follow_the_odds(self, clause: Clause, sentence: Sentence, local: TextSpan) -> None:
+        """A probability that one sentence gives may be meant for the one before it, or those after it."""
+        region, enter_an_event = self.scopes.argument, self._setups.conditions.enter_an_event
+        if region and clause.enters_an_event:
+            enter_an_event(sentence.start, region.case)
+        elif clause.is_only_likely and clause.claims:
+            self._conditions.append(enter_an_event(sentence.start, local))
+        elif clause.is_only_likely and re.match(r"(this|these|all this|both)\b", clause.words):
+            for fact in self._claimed:
+                fact.is_pathwise = not has_chance(*terms_of(fact.content))
 
     def _enter_display(self, formula: Formula, local: TextSpan) -> None:
         if isinstance(display := formula.piece, Display):
@@ -295,7 +317,7 @@ class Argument:
             for label in labels_of(formula.piece) if isinstance(formula.piece, Display) else ():
                 self.labelled[label.name] += facts
         is_stated = self.scopes.is_in(Kind.THEOREM, Kind.ASSUMPTION, Kind.DEFINITION)
-        if not (is_stated or commits_to(around.clause, formula)):
+        if not (is_stated or self._lists.heads_a_case or commits_to(around.clause, formula)):
             self._in_passing += [one for one in self.ledger.facts[count:] if not one.steps]
         elif role == Role.CHOICE:
             self.scopes.note_choices(self.ledger.facts[count:])

@@ -29,7 +29,7 @@ from ..probability.context import Content, Declaration, Definition, Unusable
 from .constants import is_parameter
 from .conventions import GAP, positives
 from .facts import Ledger, Nature, ScopedFact
-from .premises import IN_WORDS, as_equation, is_generic, is_mention, squared_in
+from .premises import IN_WORDS, as_equation, as_stated, is_generic, is_mention, squared_in
 from .symbols import (
     Symbol,
     conjunction,
@@ -142,8 +142,32 @@ def carry(
     general = (
         for_all(content, names, [*_conditions([*ranges, *needed], time, ledger), *whole]) if names else None
     )
-    conditions = _conditions(needed, time, ledger)
+    settings = _silent_settings(fact, symbols, time, ledger)
+    general = general and implication(settings, general)
+    conditions = [*_conditions(needed, time, ledger), *settings]
     return Carried(implication(conditions, content), general, extras, tuple(conditions))
+
+
+def _silent_settings(fact: ScopedFact, symbols: dict[str, Symbol], time: int, ledger: Ledger) -> list[Expr]:
+    """A lemma's bound on an unknown R needs the lemma's η ≤ 1/2, though it may have no η.
+
+    A value that the lemma gives a parameter is taken to be meant, unless something else is said of that here.
+    """
+    result = fact.steps[-1].result if fact.steps and fact.steps[-1].is_statement else None
+    if result is None or all(is_a_formula(one, ledger, fact.time) for one in symbols.values()):
+        return []
+
+    def is_needed(setting: ScopedFact) -> bool:
+        if ledger.still_holds(setting, time) or fact.time < setting.time < result.claims[-1].time:
+            return False
+        if not setting.defines:
+            return setting.subject not in symbols and isinstance(setting.content, Relation)
+        here = ledger.assumed([Variable(setting.defines)], time)
+        return setting.defines not in symbols and any(one.time > result.end and one.is_sure for one in here)
+
+    return [
+        said for one in result.settings if is_needed(one) and is_statement(said := as_stated(one.content))
+    ]
 
 
 def _first_of(index: str, fact: ScopedFact) -> Expr:

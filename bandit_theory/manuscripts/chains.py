@@ -308,7 +308,7 @@ class Chains:
         )
 
     def _new_step(self, formula: Formula, name: str, around: Circumstances, source: str) -> ProofStep:
-        start, region, chance = formula.piece.start, self._scopes.argument, around.clause.chance
+        start, region = formula.piece.start, self._scopes.argument
         id = f"{Path(start.source.name).stem}/{name}"
         self._ids[id] += 1
         self.steps.append(
@@ -321,9 +321,7 @@ class Chains:
                 cites=(*around.cites, *formula.cites),
                 reasons=around.reasons,
                 is_reason=around.is_reason,
-                odds=Odds(chance.latex if chance else "", around.clause)
-                if around.clause.is_only_likely
-                else None,
+                odds=self._odds_in(around.clause),
                 result=region.result if region else None,
                 is_statement=region is not None and region.kind == Kind.THEOREM,
                 since=region.start if region else 0,
@@ -333,14 +331,24 @@ class Chains:
         )
         return self.steps[-1]
 
+    def _odds_in(self, clause: Clause) -> Odds | None:
+        """What holds "similarly" does so as often as the claim before it, but on an event of its own."""
+        if clause.is_only_likely:
+            return Odds(clause.chance.latex if clause.chance else "", clause)
+        last = self.steps[-1].odds if self.steps and re.match("similarly|likewise", clause.words) else None
+        return last and Odds(last.level, clause)
+
     def _claim(self, content: Content, step: ProofStep, around: Circumstances) -> ScopedFact:
+        results = filter(None, map(self._scopes.results.get, step.cites))
+        cited = [fact for label in step.cites for fact in self._labelled.get(label, ())]
+        cited += (fact for result in results for fact in result.claims)
         source = Provenance(
             step.token,
             self._scopes.section.span,
             Trust.STEP,
             Nature.CLAIM,
             choices=step.readings[0].choices if step.readings else (),
-            is_pathwise=is_pathwise(content, step, around.clause, self._ledger),
+            is_pathwise=is_pathwise(content, step, around.clause, self._ledger, cited),
         )
         fact = enter(self._ledger, content, source, text=step.source if isinstance(content, Unusable) else "")
         fact.steps = (step,)

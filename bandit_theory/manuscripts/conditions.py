@@ -32,18 +32,23 @@ from .constants import looks_random
 from .facts import Ledger, Nature, ScopedFact, TextSpan
 from .hypotheses import Hypotheses, read_prose, unusable
 from .naming import Naming
-from .premises import IN_WORDS, Provenance, assume, bring_in, enter, mention
+from .premises import IN_WORDS, ON_AN_EVENT, Provenance, assume, bring_in, enter, mention
 from .scopes import Scopes
 from .symbols import (
     conjunction,
     has_chance,
     is_statement,
+    nodes,
+    sides,
     symbols_in,
     terms_of,
 )
 
 _HAPPENS = re.compile(r"\b(holds?|occurs?|happens?|fails?|(is|are) (true|satisfied))\b")
-_SETS_A_SCALE = re.compile(r"\b(unit \w+|(be|is|are|equals?|to|at most|at least) (one|zero|two)(?=[.,;]))")
+_GIVES_A_GROUND = re.compile(
+    r"\b(unit \w+|(be|is|are|equals?|to|at most|at least) (one|zero|two)(?=[.,;])"
+    r"|contra(ry|diction)|(claim|statement|lemma|theorem) (fails|is false))"
+)
 _TUNES = re.compile(r"\b(choice|tuning|(optimi|minimi)[sz]ing|same (learning rate|parameters?|value))\b")
 TUNED = {"eta", "gamma", "delta", "epsilon", "varepsilon", "lambda", "alpha", "beta"}
 """The parameters that an algorithm or a proof is free to pick."""
@@ -66,6 +71,8 @@ class Conditions:
                     within, Provenance(formula.piece.start, local, nature=Nature.QUANTIFIER)
                 )
                 continue
+            if not formula.links and role in (Role.NONE, Role.CLAIM) and clause.sort_of(formula):
+                role = Role.QUANTIFIER  # As in "every active arm a satisfies".
             is_premise = role == Role.MENTION and bool(formula.links) and place < claims.stop
             is_premise &= not clause.lead(formula).endswith("unless ")
             if role not in LOCAL[:3] and not is_premise:
@@ -192,6 +199,10 @@ class Conditions:
         for event in filter(None, events):
             enter(self._ledger, Compound(Connective.NOT, (event,)) if is_negated else event, source)
 
+    def enter_an_event(self, near: Token, span: TextSpan) -> ScopedFact:
+        source = Provenance(near, span, nature=Nature.SUPPOSITION, is_pathwise=True)
+        return enter(self._ledger, ON_AN_EVENT, source)
+
     def take_in_hand(self, items: Items, source: Provenance) -> list[ScopedFact]:
         names = self._variables_in(items)
         for fact in self._ledger.assumed(names, self._names.clause_start):
@@ -202,6 +213,10 @@ class Conditions:
                 and source.nature == Nature.HYPOTHESIS
             ):
                 self._ledger.doubt(fact)  # It was about the one that the words had picked out.
+            elif (
+                fact.nature == Nature.QUANTIFIER and source.is_particular and Variable(fact.subject) in names
+            ):
+                self._ledger.hide(fact, fact.span)
         for name in names:
             picked = self._ledger.definition(name.name, self._names.clause_start)
             if source.nature == Nature.QUANTIFIER or (picked and of_an_optimum(picked.content)):
@@ -232,8 +247,12 @@ def unknown_setting(claim: Expr, clause: Clause, ledger: Ledger) -> str:
     facts = ledger.assumed(symbols.values(), ledger.now)
     left = (one.left_at for one in facts if one.left_at and one.symbols.keys() <= symbols.keys())
     tied = {name for one in facts if one.defines or len(one.symbols) > 1 for name in one.symbols}
-    tuning = _TUNES.search(clause.words) if (symbols.keys() & TUNED) - tied else None
-    return next(left, tuning[0] if tuning else "")
+    free = (symbols.keys() & TUNED) - tied
+    tuning = _TUNES.search(clause.words) if free else None
+    # A parameter that weighs two terms against each other, and then is gone, has been given a value.
+    before, after = ([*nodes(side)] for side in (sides(claim)[0], sides(claim)[-1]))
+    gone = (name for name in sorted(free) if before.count(Variable(name)) > 1 and Variable(name) not in after)
+    return next(left, tuning[0] if tuning else next((f"a choice of {name}" for name in gone), ""))
 
 
 def unread_ground(claim: Expr, clause: Clause, cases: Sequence[ScopedFact]) -> str:
@@ -242,7 +261,7 @@ def unread_ground(claim: Expr, clause: Clause, cases: Sequence[ScopedFact]) -> s
         case Relation(Probability(), "==", Number(value)) if value in (0, 1):
             return f"probability {value}"
     unread = (one.origin.text for one in cases if isinstance(one.content, Unusable))
-    if scale := next(filter(None, map(_SETS_A_SCALE.search, unread)), None):
+    if scale := next(filter(None, map(_GIVES_A_GROUND.search, unread)), None):
         return scale[0]
     is_unnamed = re.match("in th(is|at) case", clause.words) and not any(one.is_pathwise for one in cases)
     is_of_a_case = is_unnamed or any(one.content == IN_WORDS and one.is_sure for one in cases)

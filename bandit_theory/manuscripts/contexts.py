@@ -267,6 +267,8 @@ class Contexts:
                 if fact.time > step.since
                 or (is_statement(fact.content) and sides(fact.content)[0] not in goals)
             ]
+            # Nor is what the text draws from it before the proof.
+            facts = [fact for fact in facts if not (result and _is_a_remark_on(result, fact))]
             facts += result.proof if result and step.is_statement else ()
             in_chains = {one for fact in facts if len(fact.steps) > 1 for one in fact.steps}
             return [
@@ -302,6 +304,10 @@ def _may_define(content: Content, own: Sequence[Indexed]) -> bool:
     """As the formulas of Exp3's estimates and weights do, and one for a member that the step has."""
     symbol, _ = as_equation(innermost(content)) or (None, None)
     return symbol is not None and (is_estimate(symbol.name) or letter_of(symbol) == "w" or symbol in own)
+
+
+def _is_a_remark_on(result: StatedResult, fact: ScopedFact) -> bool:
+    return 0 < result.end < fact.time and fact.steps[-1].result is None
 
 
 def _defines_a_mean(fact: ScopedFact) -> bool:

@@ -208,7 +208,7 @@ def _of_the_arms(part: Expr, total: Binder | Over) -> Iterator[tuple[Symbol, Exp
 
 
 def gaps_in(statement: Expr, contents: Sequence[Content], game: Game) -> Iterator[tuple[Expr, bool]]:
-    """A gap to the best arm is at least 0, and the arm in hand may be meant to be a worse one."""
+    """A gap to the best arm is at least 0. The arm in hand may be meant as a worse one, and 1 as the best."""
     for one in contents:
         match one:
             case Definition(Indexed(name) as gap, value) if re.fullmatch(GAP, name) and _is_to_the_best(
@@ -219,7 +219,12 @@ def gaps_in(statement: Expr, contents: Sequence[Content], game: Game) -> Iterato
                     game.is_first_best or "star" in to_text(value),
                 )
     free = set(variables(statement))
+    skips_the_first = any(
+        isinstance(one, Binder) and one.limits[:1] == (number(2),) for one in nodes(statement)
+    )
     for gap in dict.fromkeys(one for one in members(statement) if re.fullmatch(GAP, one.name)):
+        if skips_the_first:
+            yield Relation(replace(gap, indices=(number(1),)), "==", number(0)), game.is_first_best
         if isinstance(gap.indices[0], Variable) and gap.indices[0].name in free:
             yield Relation(gap, ">", number(0)), False
 

@@ -186,8 +186,12 @@ class Ledger:
         self.now += 1
 
     def still_holds(self, fact: ScopedFact, time: int) -> bool:
-        """Itself, or a repetition of it."""
-        return fact.holds(time) or any(one.is_sure and one.holds(time) for one in self._repeats[fact.content])
+        """Itself, or a repetition of it. What was not read must be repeated word for word."""
+        is_read = not isinstance(fact.content, Unusable)
+        repeats = (
+            one for one in self._repeats[fact.content] if is_read or one.origin.text == fact.origin.text
+        )
+        return fact.holds(time) or any(one.is_sure and one.holds(time) for one in repeats)
 
     def may_hold(self, fact: ScopedFact, time: int) -> bool:
         return any(one.holds(time) for one in self._repeats[fact.content])

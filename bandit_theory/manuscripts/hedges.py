@@ -7,12 +7,13 @@ from collections.abc import Iterator
 from ..latex.formulas.displays import WrittenStep
 from ..latex.prose.clause import Clause
 from ..latex.prose.formula import Formula
-from ..notation.tree import Number
+from ..notation.tree import Number, Variable
+from ..probability.algebra.polynomials import is_call
 from .conditions import unknown_setting, unread_ground
 from .placement import may_set_a_value
 from .scopes import Scopes
 from .steps import ProofStep
-from .symbols import sides
+from .symbols import nodes, sides, symbols_in
 
 
 def hedges_of(
@@ -42,5 +43,9 @@ def hedges_of(
     if not link.continues:
         yield unread_ground(claim, clause, cases)
     yield unknown_setting(claim, clause, scopes.ledger)
+    if step.game.ignores_rounding and any(is_call(one, "floor", "ceiling") for one in nodes(claim)):
+        yield "no rounding"
+    if step.game.has_unit_scale and len({"sigma" in symbols_in(side) for side in sides(claim)}) > 1:
+        yield "" if scopes.ledger.assumed([Variable("sigma")], step.time) else "unit variance"
     if cases and all(isinstance(side, Number) for side in sides(claim)):
         yield "suppose"  # The end of a proof by contradiction.

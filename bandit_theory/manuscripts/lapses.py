@@ -26,6 +26,7 @@ from .scopes import Scopes
 from .symbols import is_statement, terms_of
 
 _COUNTS = (*INDICES, *"KTmn")
+_WITHOUT_AN_ASSUMPTION = re.compile(r"\b(without|drop\w*|not (assum|requir|need)\w*) (assumptions? )?[\d®]")
 
 
 class Lapses:
@@ -45,11 +46,12 @@ class Lapses:
     def before(self, sentence: Sentence, clauses: Iterable[Clause]) -> None:
         scopes = self._scopes
         self._sentence_start, self._said_last = self._ledger.now, []
-        if scopes.starts_a_paragraph and heads_a_part(sentence):
+        is_labelled = scopes.section.kind == Kind.THEOREM and re.match(r"\(?\w{1,3}\)", sentence.skeleton)
+        if is_labelled or (scopes.starts_a_paragraph and heads_a_part(sentence)):
             self.next_part()
         if scopes.starts_a_paragraph and scopes.argument is None and heads_a_digression(sentence):
             self._digression = self._ledger.now
-        if scopes.is_in(Kind.THEOREM):
+        if scopes.is_in(Kind.THEOREM) or _WITHOUT_AN_ASSUMPTION.search(sentence.skeleton):
             self._doubt(self._unnamed_assumptions(sentence), scopes.section.span)
         if noun := freed_in(sentence):
             self._doubt((fact for words, fact in self._named if noun in words), scopes.section.span)
@@ -85,13 +87,15 @@ class Lapses:
         self._concluded, self._said_last = [], []
 
     def next_part(self, *, is_last: bool = False, is_headed: bool = False) -> None:
-        """What one item of a proof supposes for its own claims is not for the next."""
+        """What one item of a proof or a theorem supposes for its own claims is not for the next."""
         if is_headed and self._part_start <= self._scopes.section.start:
             # The text before the first heading may be a part too.
             self._doubt(one for one in self._cases() if one.time < self._ledger.last_claim and _narrows(one))
         if self._scopes.section.start < self._part_start < self._ledger.last_claim:
             own = self._ledger.since(self._part_start)
             self._doubt(one for one in own if self._scopes.is_in(Kind.PROOF) and _marks_a_case(one))
+            is_stated = self._scopes.section.kind == Kind.THEOREM
+            self._doubt(one for one in own if is_stated and _narrows(one) and not one.steps)
         self._part_start = 0 if is_last else self._ledger.now
 
     def end_paragraph(self) -> None:
@@ -127,7 +131,7 @@ class Lapses:
         named = [place for place, one in enumerate(stated) if one.names & names]
         if named and re.search(r"[\d®]( to | through | ?[-–]+ ?)[\d®]", words):
             named = list(range(named[0], named[-1] + 1))
-        is_denied = re.search(r"\b(without|drop\w*|not (assum|requir|need)\w*) (assumptions? )?[\d®]", words)
+        is_denied = _WITHOUT_AN_ASSUMPTION.search(words)
         others = (one for place, one in enumerate(stated) if named and (place in named) == bool(is_denied))
         return [fact for one in others for fact in one.facts if not fact.defines]
 

@@ -14,7 +14,7 @@ from .carried import is_a_formula
 from .constants import looks_random
 from .facts import Ledger, Nature, ScopedFact
 from .naming import Naming
-from .premises import IN_WORDS, is_mention
+from .premises import IN_WORDS, ON_AN_EVENT, is_mention
 from .steps import Chance, ProofStep
 from .symbols import conjunction, for_all, has_chance, is_statement, sides, symbols_in, terms_of
 
@@ -75,7 +75,9 @@ def closes_an_interval(step: ProofStep) -> bool:
     return len(random) == 3 and random[0] == random[2] != random[1]
 
 
-def is_pathwise(content: Content, step: ProofStep, clause: Clause, ledger: Ledger) -> bool:
+def is_pathwise(
+    content: Content, step: ProofStep, clause: Clause, ledger: Ledger, cited: Sequence[ScopedFact]
+) -> bool:
     """Whether it may hold with some probability only, by its own words or by those before it."""
     if clause.is_only_likely or re.search(r"prob|w\.?h\.?p", step.hedge):
         return True
@@ -97,6 +99,10 @@ def is_pathwise(content: Content, step: ProofStep, clause: Clause, ledger: Ledge
     }
     cases = [case for case in ledger.cases(now) if case.content not in both]
     return bool(unknowns) and (
-        any(case.is_pathwise and (case.content == IN_WORDS or not case.is_sure) for case in cases)
+        any(
+            case.is_pathwise and (case.content in (IN_WORDS, ON_AN_EVENT) or not case.is_sure)
+            for case in cases
+        )
+        or any(one.is_pathwise for one in cited)
         or any(one.is_pathwise and one.time > step.since for one in ledger.claimed(unknowns, now))
     )

@@ -243,6 +243,10 @@ IN_WORDS = mention(Variable("case"))
 """Stands for a condition such as "when arm i is pulled", which holds for some indices and outcomes only."""
 
 
+ON_AN_EVENT = mention(Variable("event"))
+"""Stands for an event that only words give, such as the one on which the last claim held."""
+
+
 def is_mention(content: Content) -> bool:
     return isinstance(content, Relation) and content.operator == "==" and content.left == content.right
 

@@ -11,6 +11,7 @@ from ..latex.prose.qualities import is_named_in, qualities_in
 from ..latex.prose.subjects import Read, subjects_of
 from ..notation.names import letter_of
 from ..probability.context import Content
+from .conditions import TUNED
 from .facts import ScopedFact, TextSpan
 from .scopes import Scopes
 from .steps import ProofStep, StatedResult
@@ -50,8 +51,9 @@ class Provisos:
         lemma = fact.steps[-1].result if fact.steps else None
         if lemma is None or lemma is step.result:
             return ""
-        free = {letter_of(one) for one in symbols_in(content).values()}
-        for letter in sorted({letter_of(one) for one in fact.symbols.values()}):
+        own = {letter_of(one) for one in fact.symbols.values()}
+        free = {letter_of(one) for one in symbols_in(content).values()} | (TUNED - own)
+        for letter in sorted(own | TUNED):
             said = self._of_letter.get(letter, ())
             for word in (one.word for one in said if one.result is lemma):
                 here = [one.word for one in said if self._holds_at(one, step)]

@@ -15,6 +15,7 @@ from ..latex.terms.lexicon import Lexicon
 from ..notation.names import is_estimate
 from ..notation.tree import Relation, Variable
 from ..probability.context import Unusable
+from .constants import is_parameter
 from .facts import Ledger, Nature, ScopedFact, TextSpan
 from .premises import as_stated, is_mention
 from .steps import StatedResult
@@ -239,6 +240,7 @@ class Scopes:
         region = self.regions.pop()
         if region.result and region.kind == Kind.THEOREM:
             region.result.end, self._unproved = self.ledger.now, region.result
+            region.result.settings += filter(_sets_a_parameter, self.ledger.since(region.start))
             self._stated.append((region.result, region.lexicon))
         elif region.kind == Kind.PROOF:
             self._unproved = None
@@ -330,6 +332,16 @@ def _unmeant(
         if fact.is_sure and fact.nature != Nature.CLAIM and fact.origin.kind != Trust.DIRECTIVE
         if fact.holds(now) and (is_added(fact) or (fact.content in doubted and not fact.holds(result.end)))
     ]
+
+
+def _sets_a_parameter(fact: ScopedFact) -> bool:
+    subject = fact.symbols.get(fact.defines or fact.subject)
+    is_said = (
+        fact.is_sure
+        and fact.nature in (Nature.HYPOTHESIS, Nature.SUPPOSITION)
+        and not is_mention(fact.content)
+    )
+    return is_said and isinstance(subject, Variable) and is_parameter(subject)
 
 
 def _is_for_a_later_claim(fact: ScopedFact, result: StatedResult) -> bool:

@@ -79,11 +79,7 @@ class Setups:
             source = replace(source, is_sure=False)
         is_picked = role == Role.CHOICE and (is_particular or clause.takes_one(formula))
         is_in_hand = (role == Role.HYPOTHESIS or is_picked) and self._scopes.argument is not None
-        gaps = (
-            self.conditions.narrowed(formula, clause, source)
-            if is_in_hand and clause.sort_of(formula) == "suboptimal"
-            else []
-        )
+        gaps = self.conditions.narrowed(formula, clause, source) if is_in_hand else []
         if not has_relation(items):
             return gaps + (self.conditions.take_in_hand(items, source) if is_in_hand else [])
         if clause.weakens(formula):
@@ -139,7 +135,9 @@ class Setups:
     def note_a_tuning(self, formula: Formula) -> None:
         """What an algorithm's box sets a parameter to may be meant in any later proof."""
         token = formula.piece.start
-        for said in read_prose(formula.items, self._scopes.innermost.lexicon, token).sure:
+        items = formula.items
+        items = (items[0], replace(items[1], text="="), *items[2:]) if formula.updates else items
+        for said in read_prose(items, self._scopes.innermost.lexicon, token).sure:
             pair = as_equation(said)
             if pair and pair[0].name in TUNED and pair[0].name not in variables(pair[1]):
                 enter(self._ledger, said, Provenance(token, self._scopes.chapter.span, is_sure=False))

@@ -26,6 +26,8 @@ class StatedResult:
     """The time at which its statement ends."""
     conditions: list[list[ScopedFact]] = field(default_factory=list)
     """For each clause of the statement that has some, the conditions that last only through that clause."""
+    settings: list[ScopedFact] = field(default_factory=list)
+    """What its statement assumes of the parameters, on which an unknown may depend without a word."""
     claims: list[ScopedFact] = field(default_factory=list)
     proof: list[ScopedFact] = field(default_factory=list)
     """What its proof claims."""

@@ -9,7 +9,15 @@ from itertools import takewhile
 
 from ..formulas.items import Item, Items, descend, has
 from .formula import Formula
-from .restrictions import BY_INDUCTION, FOR_A_PART, OF_SOME_ARMS, RESTRICTION, RESTRICTION_AFTER
+from .narrowing import narrowing_in
+from .restrictions import (
+    BY_INDUCTION,
+    ENTERS_AN_EVENT,
+    FOR_A_PART,
+    OF_SOME_ARMS,
+    RESTRICTION,
+    RESTRICTION_AFTER,
+)
 from .sentences import FORMULA
 
 
@@ -51,7 +59,7 @@ _HEDGE = re.compile(
     r"|approximately|asymptotically|informally|heuristic|ignoring|for (large|small)|(by|the) convention"
 )
 _WEAK_HEDGE = re.compile(
-    r"high probability|there (exists?|is an?|is some)|for some|\b(false|(is|be) wrong|not(?!:)"
+    r"high[- ]probability|there (exists?|is an?|is some)|for some|\b(false|(is|be) wrong|not(?!:)"
     r"|never|cannot|fails?|would|might|could|if only|hope|conjecture|example|e\.g)\b"
     r"|(universal|absolute|numerical|some) constant|\bsay\b|states that"
     r"|\b(otherwise|unless|in the (first|second|former|latter|other|remaining|last) case)\b"
@@ -137,12 +145,6 @@ _OPENS_A_PREMISE = re.compile(
 )
 _RELATIVE_CLAUSE = re.compile(r" (that|((in|at|for|on) )?which|whose|with the) [a-z]")
 _AND_ALL = re.compile(r"(,| and|, and)( for)?( (all|every|each|any))?( (arms?|rounds?|times?))? ")
-_NARROWED_BEFORE = re.compile(
-    r"\b(?:all|every|each|any|an?|the(?= played| chosen| selected)) "
-    r"(?!fixed|possible|given|single|such|arbitrary|time)([a-z-]+) "
-    r"(?:arm|action|expert|round|phase|vector)s? $|\b(large|small)(?: enough)? $"
-)
-_NARROWED_AFTER = re.compile(r" (?:sufficiently (large|small)|(large|small) enough)")
 
 LOCAL = (Role.QUANTIFIER, Role.CONDITION, Role.EVENT, Role.GLOSS)
 SETS_UP = (Role.HYPOTHESIS, Role.SUPPOSITION, Role.DEFINITION, Role.CHOICE)
@@ -243,6 +245,11 @@ class Clause:
         return not self.claims and not _OPENS_A_PREMISE.search(self.words.rpartition("then ")[2])
 
     @property
+    def enters_an_event(self) -> bool:
+        """As "We focus on the clean event." and "With high probability, the following holds." do."""
+        return not self.claims and ENTERS_AN_EVENT.search(self.words) is not None
+
+    @property
     def takes_the_other_case(self) -> bool:
         return re.match(r"(otherwise|else|if not|on (the|its) complement)\b", self.words) is not None
 
@@ -270,10 +277,12 @@ class Clause:
         return _FIXES.fullmatch(self.words) is not None
 
     def gives_a_first_value(self, formula: Formula) -> bool:
-        """As "starts with S = [K]" does, of a name that has no index and will change."""
-        return bool(re.search(r"\b((start|begin)\w* (with|from|by|at)|initial)", self.lead(formula))) and has(
-            formula.items[1:2], ("=",)
+        """As "starts with S = [K]" does, of a name that has no round and will change."""
+        is_first = re.search(r"\b((start|begin)\w* (with|from|by|at)|initial)", self.lead(formula))
+        is_first = is_first or re.search(
+            r"^[^,;]*\b(at the (start|beginning)|initially)\b", self.tail(formula)
         )
+        return bool(is_first) and not any(one.is_digit for one in descend(formula.links[0].left))
 
     def range_given_by(self, formula: Formula) -> Items:
         """x ∈ [0, 1], for the interval in "f(x) ≤ g(x) on [0, 1]"."""
@@ -408,9 +417,7 @@ class Clause:
 
     def sort_of(self, formula: Formula) -> str:
         """The word that narrows a variable, as in "every active arm a" and "for T large enough"."""
-        before, after = _NARROWED_BEFORE.search(self.lead(formula)), _NARROWED_AFTER.match(self.tail(formula))
-        found = before or after
-        return next(filter(None, found.groups())).replace("-", "") if found else ""
+        return narrowing_in(self.lead(formula), self.tail(formula))
 
     @property
     def is_only_likely(self) -> bool:

@@ -50,6 +50,7 @@ _ONLY_THEN = re.compile(
     r" (during|after|before|until|whenever|separately|first|with prob\w+"
     r"|in (the |an? )?[a-z-]+ (round|phase|stage|step|case)s?)\b"
 )
+_ACTS = re.compile(r"\b(sets|chooses|picks|plays|uses) $")
 _TO_GET = re.compile(r"( in \S+)? to (get|see|obtain|find|deduce)\b")
 
 
@@ -59,6 +60,10 @@ def commits_to(clause: Clause, formula: Formula) -> bool:
     place = formulas.index(formula)
     before = re.sub(r"\([^()§]*\)", "", FORMULA.join(clause.words.split(FORMULA)[: place + 1]))
     tail, is_assumed = clause.tail(formula), _ASSUMES.search(before) is not None
+    if _ACTS.search(before) and (
+        clause.is_only_likely or clause.restricts_in_words or _ONLY_THEN.match(f" {before}")
+    ):
+        return False
     if not _restricts(formula):
         is_chosen = formula.names_something and (is_assumed or _CHOOSES.search(before))
         return not (is_chosen and (_IN_PASSING.search(clause.lead(formula)) or clause.judges(formula)))

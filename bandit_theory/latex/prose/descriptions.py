@@ -100,10 +100,18 @@ _IS_A_DISTRIBUTION = re.compile(
 )
 _DEPENDS_ON_THE_RUN = re.compile(
     r"^[^§]*(number of (pulls|times|plays)|(first|last) (round|time|phase)"
+    r"|(time|round|phase) (at which|in which|when)|sample complexity|empirical(ly)? best|\badaptive adversary"
+    r"|number of (\w+ )?(episodes|phases|epochs|switches|updates) (that|up to|until|before|\w+ed)\b"
+    r"|set of (\w+ )?((active|surviving|remaining|eliminated) |rounds (in|at) which|arms that)"
     r"|(?<!non-)adaptively|data-dependent|(from|on) the (observed )?(data|history|past|observations)\b"
     r"|(arm|action) (with|of) (the )?\w+est (empirical|estimate|sample|index|average)"
     r"|the (arm|action) [a-z ]*(pull|play|chos|choos|select|recommend|return))"
 )
+_IS_AN_OUTCOME = re.compile(
+    r"\b(sample|draw)s? (an? \w+ )?§ (uniformly|at random|from)|§ (is|be) (\w+ )?(drawn|sampled) "
+    r"|\b(outputs|returns|recommends) (an? |the )?(arm|action) §(?!\d)"
+)
+"""Of the formula whose number is left out."""
 _IDENTICAL = re.compile(r"(?<!non-)(?<!not )\b(i\.?i\.?d\b|identically distributed)")
 _EXTREME = re.compile(
     r" *(be|is|denotes?) the ((?P<least>smaller|lesser|minimum)|larger|greater|maximum) "
@@ -178,6 +186,10 @@ class Descriptions:
     def _led_to(self, position: int, before: str) -> Iterator[Said]:
         """What the words before a formula make of it: an adversary's choice, or a distribution."""
         is_picked, is_played = (pattern.search(before) for pattern in (_PICKED, _IS_A_DISTRIBUTION))
+        after = self._said.words[len(before) :].partition(" ")[2]
+        if _IS_AN_OUTCOME.search(f"{before}§ {after}"[: len(before) + 40], max(len(before) - 40, 0)):
+            drawn = subjects_of(self._said.formulas[position], self._said.read)
+            yield from (Declaration(one, Sort.RANDOM) for one in drawn if isinstance(one, Variable))
         is_fixed = _FIXED_IN_ADVANCE.search(self._said.words)
         if is_fixed and position == int(is_fixed[1] or is_fixed[2]):
             fixed = subjects_of(self._said.formulas[position], self._said.read)
@@ -218,7 +230,7 @@ class Descriptions:
                 yield Declaration(subject, sort)
                 break
         if _DEPENDS_ON_THE_RUN.search(words) and not re.search(
-            r"\b(expected|per|each|every|(?<!of the )(best|optimal))\b", words
+            r"\b(expected|per|each|every|(?<!of the )(?<!empirical )(?<!ly )(best|optimal))\b", words
         ):
             yield Declaration(subject, Sort.RANDOM)
         if has_a_law and _WEIGHTS.search(words):

@@ -55,6 +55,10 @@ _RADIUS = re.compile(
     r"\b(?:vectors|actions|features|contexts|arms|whose elements) (?:of|with|have) (?:euclidean )?norms? "
     rf"(?:at most|bounded by) {MARK}"
 )
+_ROUNDING = re.compile(
+    r"(ignor|neglect|omit)\w* (the |all |any )?(round|integ|floor|ceil)|divisible by|is a (multiple|power) of"
+    r"|(assum|suppos|simplicity).* is an integer"
+)
 _PLAYED, _WEIGHTS = tuple("AaIiJjk"), (*"pPqQwxy", "pi", "alpha")
 _ROUND = Variable("t")
 
@@ -86,6 +90,9 @@ class Game:
     radius: Expr | None = None
     """A bound on the norm of every action."""
     is_first_best: bool = False
+    has_unit_scale: bool = False
+    """A σ that the text leaves open may be 1."""
+    ignores_rounding: bool = False
     plays_several: bool = False
     """A round may have more than one pull, or none."""
     means_see_the_round: bool = False
@@ -130,6 +137,11 @@ class Game:
         is_of_another = re.search(r"parameter|sup[- ]norm|max|infinity", words)
         if (radius := _RADIUS.search(words)) and not (SOMETIMES.search(words) or is_of_another):
             self.radius = said.read(said.formula(radius))
+        one_of = (texts[int(at)] for at in re.findall(rf"{MARK}[- ]+sub-? ?gaussian", words))
+        self.has_unit_scale |= (
+            "1" in one_of or re.search(r"unit variance|variance (to be )?one", words) is not None
+        )
+        self.ignores_rounding |= _ROUNDING.search(words) is not None
         self.plays_several |= _SEVERAL.search(words) is not None
         if "regret" in words:
             is_expected = re.search(r"(expected|pseudo)[- ]?(\w+ )?regret", words)
@@ -137,7 +149,9 @@ class Game:
                 "other" if _OTHER_REGRET.search(words) else "expected" if is_expected else "plain"
             }
         if best := _FIRST_IS_BEST.search(words):
-            self.is_first_best = "loss" not in words and (not best[1] or texts[int(best[1])] == "1")
+            self.is_first_best = not re.search(r"loss(?! of gen)", words) and (
+                not best[1] or texts[int(best[1])] == "1"
+            )
         self.is_first_best |= any(re.match(r"\\mu_1 ?(>|\\ge) ?\\mu_2", text) for text in texts)
         for place in (
             at for at, text in enumerate(texts) if re.match(r"\\mathbb\{[EP]\}_t($|.?\\cdot)", text)

@@ -42,3 +42,9 @@ OF_SOME_ARMS = re.compile(
     r"[a-z-]+ (arm|action|expert)s? [a-z]"
     r"|([a-z ]+, )?(some|one|at least one|the [a-z -]+) (arm|action|expert|round) § (satisfies|has)"
 )
+ENTERS_AN_EVENT = re.compile(
+    r"\b(assum\w+|suppose|condition\w*|focus\w*|restrict\w*|work\w*|ourselves)\b(?![^,]*\b(defin|denot))[^,]*"
+    r"\b(event|confidence \w+|concentration \w+|been (pulled|played|eliminated))\b"
+    r"|^(?=.*\b(probability|w\.?h\.?p)\b).*\b(following|below|these)( \w+)? (holds?|(is|are) true)"
+)
+"""All that follows such words is said of some outcomes only."""

@@ -20,7 +20,9 @@ _CUES = {
     r"|us|we then) "
     r"(now |first |next )?(show|prove|establish)|we (claim|prove(?! the \w* ?case $)|show)"
     r"|^to (show|prove|see|establish)|goal is the \w+(?= *$)|we (want|need)"
-    r"|(must|have to|should) (show|prove|check|verify)",
+    r"|(must|have to|should) (show|prove|check|verify)|(left|begin|start) (with|by) (showing|proving)"
+    r"|(next|first|now),? we (check|verify)|we (next|first|now) (check|verify)|we (will|shall) see that"
+    r"|^step \d+:(?= *$)",
     Role.MENTION: r"only (if|when)|if and only if|iff|equivalent(ly)?|whether|either|neither(?= *$| the)|or"
     r"|until|unless|solves?|solving(?! *$)|solutions?|means that|there (exists?|is an?|is some)|for some"
     r"|instead of|rather than|probability (that|of)|(following|three|two) (\w+ )?(events|conditions)"
@@ -193,6 +195,8 @@ def _clause(words: str, formulas: list[Formula]) -> Clause:
             and (chance or words.startswith("with prob") or tail.startswith(" holds"))
         ):
             main = role = Role.CLAIM
+        if _IMPLIES.match(tail) and lead.endswith("event ") and not formula.links:
+            role = Role.EVENT
         if _IMPLIES.match(tail) and formula.links and not formula.is_display and role != Role.REASON:
             role = Role.CONDITION
         if role == Role.CLAIM and not formula.is_display and _ONLY_IF.match(tail):

@@ -136,9 +136,9 @@ def _is_transposed(reader: Reader, family: Family) -> bool:
 
 
 def _increment(reader: Reader) -> WrittenSymbol | None:
-    r"""`\Delta x` as one quantity, unless the paper has a `\Delta` of its own."""
+    r"""`\Delta x` as one quantity, unless the paper has a `\Delta` of its own, or x is a count."""
     letter, gap = reader.peek(1), Family("\\Delta")
-    if reader.peek().text != gap.core or not letter.is_letter:
+    if reader.peek().text != gap.core or not letter.is_letter or letter.text in tuple("KNTmn"):
         return None
     if gap in reader.lexicon.usage.bare or reader.lexicon.is_scalar(gap):
         return None

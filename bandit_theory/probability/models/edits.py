@@ -278,7 +278,7 @@ class _Editor:
         usable = [factor for factor in usable if factor == term or term not in walk(factor)]
         own = {term, *_factors(term)}
         quotients = (each for each in (walk(term) if self.is_a_bound else own) if is_call(each, "/"))
-        divisors = {part for each in quotients for part in _factors(children(each)[1])}
+        divisors = {part for each in quotients for part in (children(each)[1], *_factors(children(each)[1]))}
         usable = [] if self.is_a_bound and is_estimate(name_of(term)) else usable
         for rank, factor in enumerate(usable[:_MOST_FACTORS]):
             if factor not in divisors:
