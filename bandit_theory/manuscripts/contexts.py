@@ -48,6 +48,7 @@ from .symbols import (
     symbols_in,
     terms_of,
 )
+from .tuning import best_values
 
 MAX_STEPS = 10
 """The earlier steps that are offered uncited."""
@@ -163,6 +164,8 @@ class Contexts:
         rules = facts_of(step.game, [*seen, *filter(is_statement, stated)], defined)
         for content in () if self._is_complete or step.is_marked else rules:
             known.setdefault(content, by_convention(content, is_sure=True))
+        for best in () if step.is_marked else best_values(step, statement, list(known.values()), ledger):
+            known[best] = by_convention(best, is_sure=True)
         return with_conventions(statement, list(carried), list(known.values()), step, self._is_complete)
 
     def echoes(self, step: ProofStep) -> frozenset[str]:

@@ -12,6 +12,7 @@ from ..notation.tree import (
 )
 from ..probability.context import Content, Entry, Unusable
 from .carried import Carried, of_an_optimum
+from .conditions import TUNED
 from .facts import Nature, ScopedFact
 from .premises import is_mention, text_of
 from .steps import Odds, ProofStep
@@ -47,7 +48,8 @@ def forms_of(
     )
     is_meant = fact.origin.kind != Trust.DIRECTIVE or not letters.isdisjoint(bound_letters(*seen))
     is_meant &= fact.nature != Nature.SUPPOSITION
-    if is_in_hand or (fact.nature != Nature.CLAIM and not is_meant):
+    may_be_tuned = fact.nature == Nature.CLAIM and letters <= TUNED
+    if is_in_hand or may_be_tuned or (fact.nature != Nature.CLAIM and not is_meant):
         yield content, True
     if not is_same or letters - set(variables(*own)) or (fact.nature != Nature.CLAIM and letters & summed):
         yield general, is_meant

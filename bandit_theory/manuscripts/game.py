@@ -220,6 +220,10 @@ def _pulls(count: Indexed, terms: Sequence[Expr], game: Game) -> Iterator[Conten
     yield from [_is_an_arm(name, game.arms)] if game.arms else ()
     pull = Indicator(Relation(Indexed(name, (_EARLIER,)), "==", _ARM))
     last = difference(_ROUND, _ONE) if lag else _ROUND
+    resumes = (one.limits[0] for one in nodes(*terms) if isinstance(one, Binder))
+    if game.starts_with_each_arm and game.arms and call("+", game.arms, _ONE) in resumes:
+        once = Relation(Binder("Sum", pull, _EARLIER.name, (_ONE, game.arms)), "==", _ONE)
+        yield for_all(once, [_ARM.name], whole_numbers(_ARM, _ONE, game.arms))
     yield Definition(general, Binder("Sum", pull, _EARLIER.name, (_ONE, last)))
 
 

@@ -14,6 +14,7 @@ from .placement import may_set_a_value
 from .scopes import Scopes
 from .steps import ProofStep
 from .symbols import nodes, sides, symbols_in
+from .tuning import best_values
 
 
 def hedges_of(
@@ -42,7 +43,8 @@ def hedges_of(
     claim, cases = step.readings[0].term, scopes.ledger.cases(step.time)
     if not link.continues:
         yield unread_ground(claim, clause, cases)
-    yield unknown_setting(claim, clause, scopes.ledger)
+    if not any(best_values(step, claim, (), scopes.ledger)):
+        yield unknown_setting(claim, clause, scopes.ledger)
     if step.game.ignores_rounding and any(is_call(one, "floor", "ceiling") for one in nodes(claim)):
         yield "no rounding"
     if step.game.has_unit_scale and len({"sigma" in symbols_in(side) for side in sides(claim)}) > 1:

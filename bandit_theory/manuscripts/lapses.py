@@ -11,19 +11,20 @@ from collections.abc import Iterable, Sequence
 
 from ..findings.finding import Trust
 from ..latex.pieces import Kind
-from ..latex.prose.clause import Clause
+from ..latex.prose.clause import Clause, Role
 from ..latex.prose.sentences import Sentence
 from ..latex.prose.subjects import subjects_of
 from ..latex.prose.transitions import freed_in, goes_on, heads_a_digression, heads_a_part, may_close, turn_in
 from ..notation.tree import Number, Relation, Variable
 from ..probability.context import Declaration
+from .conditions import TUNED
 from .constants import looks_random
 from .facts import Nature, ScopedFact, TextSpan
 from .naming import Naming
 from .placement import INDICES
 from .premises import as_stated, is_mention
 from .scopes import Scopes
-from .symbols import is_statement, terms_of
+from .symbols import Symbol, is_statement, terms_of
 
 _COUNTS = (*INDICES, *"KTmn")
 _WITHOUT_AN_ASSUMPTION = re.compile(r"\b(without|drop\w*|not (assum|requir|need)\w*) (assumptions? )?[\d®]")
@@ -108,7 +109,9 @@ class Lapses:
     def note_new_meanings(self, clause: Clause) -> None:
         """After "we double n" or "let n be the last round", n is no longer what it was."""
         ledger, span = self._ledger, self._scopes.section.span
-        for formula, _ in clause.roles:
+        for formula, role in clause.roles:
+            if role == Role.CHOICE and formula.names_something and self._scopes.is_in(Kind.PROOF):
+                self._doubt_the_range(subjects_of(formula.items, self._names.term))
             is_changed = clause.changes(formula)
             if not (is_changed or clause.names_afresh(formula)):
                 continue
@@ -122,6 +125,11 @@ class Lapses:
                 elif is_changed:
                     said = (one for one in ledger.assumed([name], self._sentence_start) if _narrows(one))
                     self._doubt([*said, *ledger.claimed([name], self._sentence_start)], span)
+
+    def _doubt_the_range(self, chosen: Sequence[Symbol]) -> None:
+        """That the chosen value of λ meets an earlier λ < 1 is to be shown, and not assumed."""
+        said = self._ledger.assumed([one for one in chosen if one.name in TUNED], self._sentence_start)
+        self._doubt(one for one in said if _narrows(one) and one.subject in {own.name for own in chosen})
 
     def _unnamed_assumptions(self, sentence: Sentence) -> list[ScopedFact]:
         """A theorem that names its assumptions does not rest on the others."""

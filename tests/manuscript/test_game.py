@@ -160,3 +160,34 @@ def test_a_step_is_not_blamed_for_a_reason_that_only_its_author_knows(write, ste
         r"rewards of arm $a$. The learner plays $A_t$. Assume that $\mu_1 > \mu_a$."
     )
     assert standing(write, setting, step) != "flagged"
+
+
+EACH_ONCE = COUNT.format("up to") + r"%s Let $l \ge 1$ be an integer, $T > K$ and $a \in [K]$."
+
+
+@pytest.mark.parametrize(
+    ("words", "is_proved"),
+    [("UCB first plays each arm once.", True), ("In each phase it plays each arm once.", False), ("", False)],
+)
+def test_the_first_rounds_count_once_only_if_the_text_says_so(write, words, is_proved):
+    step = r"N_a(T) = 1 + \sum_{t=K+1}^T \mathbf{1}\{A_t = a\}"
+    assert (standing(write, EACH_ONCE % words, step) == "proved") == is_proved
+
+
+@pytest.mark.parametrize(
+    ("setting", "step", "expected"),
+    [
+        ("", r"\sum_{i=1}^K \Delta_i x_i = \sum_{i=2}^K \Delta_i x_i", "open"),
+        ("Arm $1$ is optimal.", r"\sum_{i=1}^K \Delta_i x_i = \sum_{i=2}^K \Delta_i x_i", "proved"),
+        ("", r"\sum_{i=1}^K y_i x_i = \sum_{i=2}^K y_i x_i", "flagged"),
+        ("", r"\log(K)/\eta + \eta KT \le 2\sqrt{KT\log K}", "open"),
+        ("PROOF Balancing the terms,", r"\log(K)/\eta + \eta KT \le \sqrt{KT\log K}", "flagged"),
+        ("We ignore rounding.", r"K\lceil T/K \rceil \le T", "open"),
+        ("", r"K\lceil T/K \rceil \le T", "flagged"),
+        ("The noise has unit variance.", r"\Delta^2/(2\sigma^2) = \Delta^2/2", "open"),
+        ("", r"\Delta^2/(2\sigma^2) = \Delta^2/2", "flagged"),
+        ("PROOF Assume the contrary.", r"2\sqrt{T} \le \sqrt{T}", "open"),
+    ],
+)
+def test_what_the_words_leave_understood_is_not_flagged(write, setting, step, expected):
+    assert standing(write, GAME + setting, step) == expected

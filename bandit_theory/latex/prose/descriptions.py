@@ -241,7 +241,7 @@ class Descriptions:
                 self._rewards.game.identical |= {subject.name}
         if (extreme := _EXTREME.match(words)) and (pair := self._pair_in(extreme)):
             yield Definition(subject, call("Min" if extreme["least"] else "Max", *pair))
-        own = re.split(r",? and §|, (?:§|the |then |we )", words)[0]
+        own = re.split(r",? and (?:§|(?:set|put|write|define) )|, (?:§|the |then |we )", words)[0]
         if _COUNT.search(own) and not re.search(r"\b(expected|average|mean)\b", own):
             if isinstance(subject, Indexed):
                 self._rewards.game.note_count(self._said, subject, own)

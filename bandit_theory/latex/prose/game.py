@@ -55,6 +55,11 @@ _RADIUS = re.compile(
     r"\b(?:vectors|actions|features|contexts|arms|whose elements) (?:of|with|have) (?:euclidean )?norms? "
     rf"(?:at most|bounded by) {MARK}"
 )
+_EACH_ONCE = re.compile(
+    r"^(?!.*\b(each|every|per) (phase|sweep|epoch|stage|batch|round)|.*\b(not|if)\b)"
+    r"(?=.*\b(first|initial\w*|start\w*|begin\w*|then|after\w*|and at each)\b)"
+    r".*\b(play|pull|sampl|tr[iy])\w* (each|every) arm (exactly )?once"
+)
 _ROUNDING = re.compile(
     r"(ignor|neglect|omit)\w* (the |all |any )?(round|integ|floor|ceil)|divisible by|is a (multiple|power) of"
     r"|(assum|suppos|simplicity).* is an integer"
@@ -90,6 +95,8 @@ class Game:
     radius: Expr | None = None
     """A bound on the norm of every action."""
     is_first_best: bool = False
+    starts_with_each_arm: bool = False
+    """The first K rounds play each arm once."""
     has_unit_scale: bool = False
     """A σ that the text leaves open may be 1."""
     ignores_rounding: bool = False
@@ -142,6 +149,7 @@ class Game:
             "1" in one_of or re.search(r"unit variance|variance (to be )?one", words) is not None
         )
         self.ignores_rounding |= _ROUNDING.search(words) is not None
+        self.starts_with_each_arm |= _EACH_ONCE.search(words) is not None
         self.plays_several |= _SEVERAL.search(words) is not None
         if "regret" in words:
             is_expected = re.search(r"(expected|pseudo)[- ]?(\w+ )?regret", words)
