@@ -18,10 +18,20 @@ from ...proving.polynomials import factorise
 from ...proving.terms import Term, Unsupported, derivative, substitute, symbols, to_tree
 from ..algebra.polynomials import is_call
 from .bounds import SIDES, by_bounds, shown, sums_in_hand
-from .folds import ONE, ZERO, Fold, atoms, folds, replaced, sums
+from .folds import ONE, ZERO, Fold, atoms, distance, folds, replaced, shifted, sums
+from .induction import latest_members
 from .instances import bounds_on, compared_with
 from .integrals import by_integrals
-from .knowledge import ASSUMED, Grounds, KnownRelation, Standpoint, resting_on, together
+from .knowledge import (
+    ASSUMED,
+    Grounds,
+    KnownRelation,
+    Standpoint,
+    UniversalRelation,
+    because,
+    resting_on,
+    together,
+)
 from .linearity import hypotheses_on_sums, normal_term, summed
 from .planes import outside_folds
 from .reducer import QUICK, Reducer
@@ -144,6 +154,39 @@ def pinsker(goal: Relation, at: Standpoint, reducer: Reducer) -> Iterator[KnownR
                 square = call("**", summed(fold, index, size), number(2))
                 claim = Relation(square, "<=", call("*", number(2), fold.node))
                 yield from shown(claim, "by Pinsker's inequality", [met], at, reducer, "Pinsker's inequality")
+
+
+def variations(goal: Relation, at: Standpoint, reducer: Reducer) -> Iterator[UniversalRelation]:
+    """|x[a] − x[b]| <= Σ |x[t + 1] − x[t]|, for a and b among the indices that the steps join."""
+    names = reducer.names
+    a, b = (Variable(names.of(("for all", place), *"klpq")) for place in range(2))
+    for fold in sums_in_hand(goal, at):
+        index, inside = reducer.inside(fold, at)
+        body = names.term(fold.at(index))
+        for latest in latest_members(body) if is_call(body, "Abs") else ():
+            earlier = names.term(tree.substitute(latest, {index.name: shifted(index, -1)}))
+            step = Relation(call("Abs", tree.difference(latest, earlier)), "<=", body)
+            each = earlier != latest and reducer.prove(step, inside, QUICK)
+            lead = next(filter(None, (distance(own, shifted(index, -1)) for own in latest.indices)), None)
+            is_simple = sum(index.name in tree.variables(own) for own in latest.indices) == 1
+            if not (
+                each and lead is not None and is_simple and (defined := reducer.is_defined(fold.node, at))
+            ):
+                continue
+            if {a.name, b.name}.isdisjoint(tree.variables(fold.node)):
+                ends = [
+                    names.term(tree.substitute(latest, {index.name: shifted(own, 1 - lead)}))
+                    for own in (a, b)
+                ]
+                joined = fold._replace(low=shifted(fold.low, lead - 2), high=shifted(fold.high, lead - 1))
+                within = [
+                    own for end in (a, b) for own in (tree.Member(end, tree.INTEGERS), *joined.has(end))
+                ]
+                claim = Relation(call("Abs", tree.difference(*ends)), "<=", fold.node)
+                grounds = because(
+                    claim, "by the triangle inequality", resting_on(each, defined), method="variation"
+                )
+                yield UniversalRelation((a.name, b.name), tuple(within), claim, grounds)
 
 
 def _against_powers(goal: Relation, at: Standpoint, reducer: Reducer) -> Iterator[KnownRelation]:

@@ -68,6 +68,16 @@ def is_recurrence(universal: UniversalRelation, family: str) -> bool:
     return sum(isinstance(atom, Indexed) and atom.name == family for atom in atoms(universal.relation)) > 1
 
 
+def is_never_negative(family: str, at: Standpoint) -> bool:
+    """A guess, from a hypothesis that says so at some indices."""
+    signs = (
+        own.left if ">" in own.operator else own.right
+        for own in (each.relation for each in at.universals)
+        if own.operator[0] in "<>" and (own.right if ">" in own.operator else own.left) == ZERO
+    )
+    return any(isinstance(own, Indexed) and own.name == family for own in signs)
+
+
 def chained(universal: UniversalRelation, later: Variable) -> UniversalRelation | None:
     """From x[t] <= x[t + 1] on a stretch of integers, that x[s] <= x[t] for any s <= t on it."""
     left, operator, right = universal.relation.left, universal.relation.operator, universal.relation.right

@@ -21,8 +21,17 @@ from ...proving.polynomials import expand, factorise, linear_in
 from ...proving.terms import Term, Unsupported, derivative, ordered, symbols, to_term
 from ...refuting.landmarks import crossings
 from .bounds import sums_in_hand, wanted_sides
-from .folds import ONE, ZERO, Fold, folds, replaced, sums
-from .knowledge import Grounds, KnownRelation, Standpoint, UniversalRelation, because, resting_on, together
+from .folds import ONE, ZERO, Fold, atoms, folds, replaced, shifted, sums
+from .knowledge import (
+    ASSUMED,
+    Grounds,
+    KnownRelation,
+    Standpoint,
+    UniversalRelation,
+    because,
+    resting_on,
+    together,
+)
 from .linearity import hypotheses_on_sums, sign_of, slack
 from .reducer import QUICK, Reducer
 
@@ -44,8 +53,10 @@ def by_a_plane(goal: Relation, at: Standpoint, reducer: Reducer) -> Grounds | No
     if root := _root_near_zero(goal, at, reducer) if present else None:
         return _by_cases(goal, *root, at, reducer)
     for first in {fold[3:]: fold for fold in present if fold in sums(goal)}.values():
-        planes = _Planes([fold for fold in present if fold[3:] == first[3:]], goal, at, reducer)
-        for form in _forms(goal, reducer):
+        alike = [fold for fold in present if fold[3:] == first[3:]]
+        in_hand = [None, *islice(reducer.terms_in_hand(first, atoms(goal), at), 1)]
+        every = (_Planes(alike, goal, at, reducer, own) for own in in_hand)
+        for planes, form in ((planes, form) for planes in every for form in _forms(goal, reducer)):
             with suppress(Unsupported):
                 for weights in islice(planes.below(slack(form, reducer.names)), _MOST_PLANES):
                     found = planes.shows(form, weights)
@@ -126,12 +137,23 @@ def _forms(goal: Relation, reducer: Reducer) -> Iterator[Relation]:
 
 
 class _Planes:
-    """For the sums over one range."""
+    """For the sums over one range, or over all of it but an index, given with why it is in range."""
 
-    def __init__(self, present: list[Fold], goal: Relation, at: Standpoint, reducer: Reducer) -> None:
+    def __init__(
+        self,
+        present: list[Fold],
+        goal: Relation,
+        at: Standpoint,
+        reducer: Reducer,
+        but: tuple[Expr, Grounds] | None,
+    ) -> None:
         self.at, self.reducer, self.names = at, reducer, reducer.names
         index, self.inside = reducer.inside(present[0], at)
-        self.count = present[0].length
+        self.count = shifted(present[0].length, -bool(but))
+        self.left_out = {fold.node: self.names.term(fold.at(but[0])) for fold in present} if but else {}
+        """Within this class the symbol of a sum stands for the sum less that term."""
+        self.within = but[1] if but else ASSUMED
+        self.inside = self.inside.assuming(*[Relation(index, "!=", but[0])] if but else ())
         self.bodies = {fold.node: self.names.term(fold.at(index)) for fold in present}
         self.totals = {node: self.names.algebraic(node) for node in self.bodies}
         for node, body in self.bodies.items():
@@ -143,9 +165,14 @@ class _Planes:
         self.hypotheses = [line for line in lines if line]
         self.bodies[self.count] = ONE
 
+    def _moved(self, term: Term, side: int) -> Term:
+        """From whole sums to those with a term left out (side 1), or back."""
+        terms = {self.totals[node]: self.names.algebraic(own) for node, own in self.left_out.items()}
+        return term.xreplace({total: total + side * own for total, own in terms.items()})
+
     def _line(self, gap: Term) -> tuple[Weights, Term] | None:
         """The weights of the sums and the rest, if it is linear in them."""
-        weights, rest = {}, expand(gap)
+        weights, rest = {}, expand(self._moved(gap, 1))
         for node, total in self.totals.items():
             if line := linear_in(rest, total):
                 weights[node], rest = line
@@ -154,6 +181,7 @@ class _Planes:
 
     def below(self, gap: Term) -> Iterator[Weights]:
         """Guesses at planes that meet the gap here, and whose terms are not negative at any sample."""
+        gap = self._moved(gap, 1)
         slopes = {node: derivative(gap, total) for node, total in self.totals.items()}
         rest = gap - sp.Add(*(slopes[node] * total for node, total in self.totals.items()))
         free = symbols(gap) - symbols(self.names.algebraic(self.count))
@@ -197,22 +225,30 @@ class _Planes:
     def _term(self, weights: Weights) -> Term:
         """As the scalar prover sees it, with its plain sums in place."""
         names = self.names
-        parts = [call("*", names.written(weight), self.bodies[node]) for node, weight in weights.items()]
+        parts = [
+            call("*", names.written(self._moved(weight, -1)), self.bodies[node])
+            for node, weight in weights.items()
+        ]
         return to_term(names.scalar(Relation(call("+", ZERO, *parts), ">=", ZERO)).left)
 
     def shows(self, goal: Relation, weights: Weights) -> Grounds | None:
         names, reducer = self.names, self.reducer
-        written = {node: names.written(weight) for node, weight in weights.items() if weight != 0}
+        written = {
+            node: names.written(self._moved(weight, -1)) for node, weight in weights.items() if weight != 0
+        }
         if not written:
             return None
-        whole = tree.joined("+", [call("*", weight, node) for node, weight in written.items()])
+        totals = {node: tree.difference(node, own) for node, own in self.left_out.items()}
+        whole = tree.joined(
+            "+", [call("*", weight, totals.get(node, node)) for node, weight in written.items()]
+        )
         term = tree.joined("+", [call("*", weight, self.bodies[node]) for node, weight in written.items()])
         gap = tree.difference(*(goal.right, goal.left)[:: 1 if "<" in goal.operator else -1])
         above = reducer.prove(Relation(gap, sign_of(goal), whole), self.at)
         each = above and reducer.prove(Relation(term, ">=", ZERO), self.inside)
         if not (above and each):
             return None
-        summed = because(Relation(whole, ">=", ZERO), "term by term", each)
+        summed = because(Relation(whole, ">=", ZERO), "term by term", resting_on(each, self.within))
         return because(goal, "by a tangent plane", summed, above, method=_METHOD)
 
 

@@ -18,7 +18,7 @@ from ..algebra.polynomials import is_call
 from ..context import Context
 from ..outcome import ProofOutcome
 from .bounds import by_bounds, sums_in_hand, wanted_sides, with_a_sum_replaced
-from .comparisons import comparisons, likely_lemmas, pinsker
+from .comparisons import comparisons, likely_lemmas, pinsker, variations
 from .definitions import written_out
 from .extremes import apart, with_sums_outside
 from .folds import ZERO, atoms, folds, is_plain, members, replaced, sums
@@ -136,8 +136,8 @@ def _with_growing_patience(goal: Relation, at: Standpoint, reducer: Reducer) -> 
     goal, at, formulas = written_out(reducer.names.canonical(goal), at, reducer)
     at, empty = _with_terms(goal, at, reducer)
     at = at.knowing(*_signs_of_bounds(goal, at, reducer), *pinsker(goal, at, reducer))
-    if not folds(goal):
-        at = at.knowing(*_terms_of_stated_sums(atoms(goal), at, reducer))
+    at = replace(at, universals=(*at.universals, *variations(goal, at, reducer)))
+    at = at.knowing(*_terms_of_stated_sums(atoms(goal), at, reducer))
     for reducer.patience in _PATIENCE:
         found = _established(goal, at, reducer, _ALL)
         if found := found or _where_a_stated_extreme_is_reached(goal, at, reducer):

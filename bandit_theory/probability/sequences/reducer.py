@@ -27,7 +27,7 @@ from .folds import (
     replaced,
     shifted,
 )
-from .instances import first_index, is_recurrence, matches, of_an_indicator, starts
+from .instances import first_index, is_never_negative, is_recurrence, matches, of_an_indicator, starts
 from .knowledge import (
     ASSUMED,
     Grounds,
@@ -57,6 +57,7 @@ class Reducer:
         """Steps of the scalar prover for the heart of a proof."""
         self._charges = cycle((0, 0, 1))
         self._under_way: set[object] = set()
+        self._no_invariants: set[Relation] = set()
         self._of_each: dict[object, Grounds | None] = {}
 
     def fresh(self, at: Standpoint, *, counts: bool = False) -> tuple[Variable, Standpoint]:
@@ -350,14 +351,20 @@ class Reducer:
             (place,) = (p for p, index in enumerate(atom.indices) if index != first.indices[p])
             m, wider = self.fresh(at, counts=True)
             member = Indexed(atom.name, (*atom.indices[:place], m, *atom.indices[place + 1 :]))
-            for guess in guesses:
+            start, end = first.indices[place], atom.indices[place]
+            for guess in guesses if self.holds(Relation(end, ">=", start), at) else ():
                 claim = replaced(guess, {first: member})
-                start, end = first.indices[place], atom.indices[place]
+                is_stated = guess.operator == ">=" and is_never_negative(atom.name, at)
+                if guess in self._no_invariants or (is_stated and guess.right == ZERO):
+                    continue
                 if found := self.by_induction(claim, m, start, end, wider, steps=2 * QUICK):
                     at = at.knowing(KnownRelation(tree.substitute(claim, {m.name: end}), found))
                     yield at.known[-1]
                     if guess.right == ZERO:
                         break
+                elif len(self._under_way) == 1 and at.depth <= 2:
+                    # A guess that fails for one member would fail for the next, and at the same cost.
+                    self._no_invariants.add(guess)
 
     def by_induction(
         self,

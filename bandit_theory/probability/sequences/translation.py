@@ -77,6 +77,7 @@ class Translation:
 
     def _goals(self, statement: Expr) -> Iterator[UniversalRelation]:
         for variables, conditions, event in self._opened(statement, (), (), "goal"):
+            event = _as_an_extreme(event)
             if not isinstance(event, Relation):
                 raise Unsupported
             yield self._universal(variables, conditions, event, ASSUMED)
@@ -209,6 +210,17 @@ class Translation:
         return UniversalRelation(
             said.variables, conditions, relation, replace(ASSUMED, conditions=tuple(used))
         )
+
+
+def _as_an_extreme(event: Expr) -> Expr:
+    """Some term of a finite range is below a level if the least one is."""
+    match event:
+        case Over(Aggregate.EXISTS, Relation(left, "<" | "<=" | ">" | ">=" as operator, right), name):
+            if name in tree.variables(right):
+                left, right = tree.difference(left, right), ZERO
+            extreme = replace(event, aggregate=Aggregate.MIN if "<" in operator else Aggregate.MAX, body=left)
+            return Relation(extreme, operator, right) if Fold.of(extreme) else event
+    return event
 
 
 def _names_in(node: Expr) -> Iterator[str]:
