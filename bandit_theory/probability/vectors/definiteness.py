@@ -31,7 +31,7 @@ from ...notation.tree import (
 from ...notation.typed import parse_term
 from ..context import Entry
 from ..models.symbols import name_of
-from .knowledge import RankOneGrowth, Said, Scope, closed, is_call, moved
+from .knowledge import RankOneGrowth, Said, Scope, closed, is_call, moved, ranging, with_plain_indices
 from .shapes import Shape
 from .words import IDENTITY, Summand, Untranslatable, WordSum, product, replaced, transposed
 
@@ -197,10 +197,46 @@ class Definiteness:
             if said.left == symbol and (form := self._form(said.right)):
                 grade = self.of(form)
                 yield Grade.DEFINITE if grade and said.is_strict else grade, said.entry
+        # All at once, since it works in a scope of its own.
+        yield from list(self._by_induction(symbol))[:1]
         if presumed := self.presumed.get(symbol):
             kind = "definite" if presumed == Grade.DEFINITE else "semidefinite"
             text = f"{to_text(symbol)} is positive {kind}, for the norm to have a meaning"
             yield presumed, Premise(Trust.CONVENTION, text)
+
+    def _by_induction(self, symbol: Expr) -> Iterator[tuple[Grade, Entry | Premise]]:
+        """The grade of a first member, if each step of a recurrence from there keeps it."""
+        if not isinstance(symbol, Indexed) or len(symbol.indices) != 1:
+            return
+        stated = (said.left for said in (*self.knowledge.orders, *self.knowledge.equations) if not said.scope)
+        for first in dict.fromkeys(own for own in stated if name_of(own) == symbol.name):
+            (start,), t = children(first), Variable("round'")
+            if exact_value(start) not in (0, 1) or first == symbol or t.name in variables(symbol):
+                continue
+            before, after = (Indexed(symbol.name, (own,)) for own in (t, moved(t, 1)))
+            if not self.meets(Relation(symbol.indices[0], ">=", start)) or not (
+                grade := self.of_symbol(first)
+            ):
+                continue
+            with self.translator.under((ranging(t.name, Member(t, INTEGERS), Relation(start, "<=", t)),)):
+                for said, is_equation in self.known_of(after):
+                    rest = with_plain_indices(said.right)
+                    others = {own for own in walk(rest) if name_of(own) == symbol.name}
+                    if is_equation and others == {before} and with_plain_indices(said.left) == after:
+                        yield min(grade, self._given(rest, before, grade)), said.entry
+
+    def _given(self, matrix: Expr, member: Expr, grade: Grade) -> Grade:
+        """Of a sum of multiples of a member of that grade, and of other matrices."""
+        grades = []
+        for term in matrix.args if is_call(matrix, "+") else (matrix,):
+            *weight, last = term.args if is_call(term, "*") else (term,)
+            if member not in walk(term):
+                grades.append(self.of(form) if (form := self._form(term)) else Grade.UNKNOWN)
+            elif last == member and not self.knowledge.shapes.occur_in(*weight):
+                grades.append(min(grade, self._of_summand(Summand(factors=tuple(weight)), Fraction(1))))
+            else:
+                return Grade.UNKNOWN
+        return max(grades) if all(grades) else Grade.UNKNOWN
 
     def _form(self, matrix: Expr) -> WordSum | None:
         if exact_value(matrix) == 0:

@@ -27,6 +27,7 @@ from ...notation.tree import (
     children,
     difference,
     joined,
+    map_children,
     number,
     substitute,
     variables,
@@ -237,6 +238,12 @@ def moved(index: Expr, amount: int) -> Expr:
     name, shift = shifted(index)
     base, total = (Variable(name), shift + amount) if name else (index, amount)
     return call("+", base, number(total) if total > 0 else call("neg", number(-total))) if total else base
+
+
+def with_plain_indices(node: Expr) -> Expr:
+    if isinstance(node, Indexed):
+        return map_children(node, lambda index: moved(index, 0))
+    return map_children(node, with_plain_indices)
 
 
 def fresh_variable(stem: str, taken: Container[str]) -> Variable:

@@ -28,7 +28,6 @@ from ...notation.tree import (
     Variable,
     call,
     children,
-    difference,
     number,
     variables,
     walk,
@@ -41,17 +40,18 @@ from ..models.signature import subscripts_of
 from ..models.symbols import name_of, names_in, terms_of
 from ..outcome import Effort, ProofOutcome
 from .definiteness import Grade
+from .goals import Goals
 from .instances import Placed, gather, with_signs
-from .knowledge import MatrixKnowledge, Scope, closed, fresh_variable, is_call, outer_square, ranging
+from .knowledge import MatrixKnowledge, Scope, closed, fresh_variable, is_call, ranging
 from .ledger import Ledger
-from .naming import Naming, subject_of
-from .recurrences import of_each_round
-from .restatements import DUALITY, by_duality, multiplied_out, new_vector
-from .selection import choices, equations_and_signs, potentials
+from .naming import Naming, subject_of, with_estimates_written_out
+from .recurrences import of_each_round, of_projected_steps
+from .restatements import DUALITY, by_duality, multiplied_out, with_angles
+from .selection import are_too_few, choices, equations_and_signs, potentials, signs
 from .shapes import Shape, Shapes, is_norm, may_be_undefined
 from .spectra import diagonalised
 from .translator import Translator
-from .words import IDENTITY, Untranslatable, WordSum, replaced
+from .words import IDENTITY, Untranslatable
 
 _Try = tuple[Expr, Sequence[Entry | Premise], tuple[Entry, ...], Effort]
 """A goal in numbers, what it rests on, the entries to prove it from, and the effort."""
@@ -71,6 +71,15 @@ def prove(statement: Expr, context: Context, effort: Effort = Effort.FULL) -> Pr
         )
         if found.steps:
             return replace(found, method="linear algebra", lemmas=(*found.lemmas, _INVERSE))
+    if (
+        context.is_complete
+        and effort != Effort.BRIEF
+        and (plain := with_estimates_written_out(statement, context, shapes))
+    ):
+        found = _prove_linear(plain[0], replace(context, entries=plain[1]), shapes, Effort.SECOND)
+        if found.steps:
+            used = tuple(own for own in context.entries if own in found.used or own not in plain[1])
+            return replace(found, used=used)
     return _prove_linear(statement, context, shapes, effort)
 
 
@@ -94,7 +103,7 @@ def _prove_linear(statement: Expr, context: Context, shapes: Shapes, effort: Eff
     with suppress(Untranslatable):
         found = start().outcome(naming.unnamed, effort)
     if not (found.steps or found.contradictory) and context.is_complete and effort != Effort.BRIEF:
-        found = start().in_a_diagonal_basis() or found
+        found = start().in_a_diagonal_basis(naming.unnamed) or found
     legend = (Step(f"{entry.origin.text}.") for entry in naming.definitions if found.steps)
     used = {*naming.needs, *(own for entry in found.used for own in naming.sources.get(entry, ()))}
     return replace(
@@ -117,6 +126,7 @@ class _LinearProof:
             cache(self._follows),
             is_trusting=not context.is_complete,
         )
+        self._goals = Goals(self.translator, self._names)
         for weight, grade in _weights(statement):
             presumed = self.translator.definiteness.presumed
             presumed[weight] = max(grade, presumed.get(weight, grade))
@@ -124,7 +134,7 @@ class _LinearProof:
     def outcome(self, unnamed: Expr, effort: Effort) -> ProofOutcome:
         """`unnamed` is the statement with its matrices written out."""
         translator = self.translator
-        goal = self._goal(self.statement)
+        goal = self._goals.of(self.statement)
         needs, own = list(translator.used), list(translator.terms)
         for entry in (entry for entry in self.context.entries if entry not in self.behind):
             self._translate(entry)
@@ -142,11 +152,14 @@ class _LinearProof:
             own = [
                 each for each in translator.terms if not (each[1] and may_be_undefined(each[0], self.shapes))
             ]
+        outcome = ProofOutcome()
         for other, more, entries, own_effort in itertools.chain(
             self._restated_tries(own) if effort != Effort.BRIEF else (),
             self._by_recurrences(goal, own) if self.context.is_complete and effort != Effort.BRIEF else (),
             ((goal, [], *each) for each in self._tries(goal, own, Ledger(translator, subject), effort)),
         ):
+            if own_effort == Effort.SEQUENCES and are_too_few(entries, other):
+                continue
             outcome = prover.prove(other, replace(self.context, entries=entries), own_effort)
             if outcome.steps:
                 return self._restated(outcome, [*needs, *more])
@@ -155,14 +168,25 @@ class _LinearProof:
             return ProofOutcome(obstacle=obstacle, is_unfinished=outcome.is_unfinished)
         return self._restated(outcome, [])
 
-    def in_a_diagonal_basis(self) -> ProofOutcome | None:
+    def in_a_diagonal_basis(self, unnamed: Expr) -> ProofOutcome | None:
+        # A name may hide a coefficient, which the prover of numbers would then not see.
+        needs: list[Entry | Premise] = []
+        try:
+            for coefficient in self._coefficients(unnamed) if unnamed != self.statement else ():
+                if (more := self._is_defined(*coefficient)) is None:
+                    return None
+                needs += more
+        except Untranslatable:
+            return None
         if not (found := diagonalised(self.statement, Ledger(self.translator, self.statement))):
             return None
         self.behind |= found.facts
         for effort in (Effort.SECOND, Effort.SEQUENCES):
             outcome = prover.prove(found.goal, replace(self.context, entries=tuple(self.behind)), effort)
             if outcome.steps:
-                return self._restated(replace(outcome, steps=(_DIAGONAL, *outcome.steps)), found.needs)
+                return self._restated(
+                    replace(outcome, steps=(_DIAGONAL, *outcome.steps)), [*needs, *found.needs]
+                )
         return None
 
     def _coefficients(self, term: Expr, scope: Scope = ()) -> Iterator[Placed]:
@@ -204,13 +228,17 @@ class _LinearProof:
         with suppress(Untranslatable):
             if opened := multiplied_out(step, ledger := Ledger(translator, step)):
                 translator.used = []
-                goal = self._goal(opened)
-                yield goal, list(translator.used), self._with(list(ledger.facts), ledger), Effort.SECOND
+                goal = self._goals.of(opened)
+                more = list(translator.used)
+                yield goal, more, self._with(list(ledger.facts), ledger), Effort.SECOND
+                if self.context.is_complete and with_angles(opened, ledger):
+                    entries = self._with(list(ledger.facts), ledger)
+                    yield from ((goal, more, entries, each) for each in (Effort.SECOND, Effort.SEQUENCES))
         with suppress(Untranslatable):
             translator.used = [DUALITY]
             if dual := by_duality(step, self._names, Ledger(translator, step)):
                 translator.terms = {}
-                goal, ledger = self._goal(dual[0]), Ledger(translator, dual[0])
+                goal, ledger = self._goals.of(dual[0]), Ledger(translator, dual[0])
                 more = list(translator.used)
                 is_definite = all(ledger.grade(own) == Grade.DEFINITE for own in children(dual[1])[1:])
                 unit = Relation(dual[1], "==" if is_definite else "<=", number(1))
@@ -226,10 +254,13 @@ class _LinearProof:
         """An induction, from how each term of the step changes in one round."""
         translator, t = self.translator, fresh_variable("t", self._names)
         terms, tried = translator.terms, list[list[Expr]]([[]])
-        for in_squares in (True, False):
+        is_squared = any(is_call(node, "**") and is_norm(node.args[0]) for node in walk(self.statement))
+        for in_squares in (is_squared, not is_squared):
             translator.terms, ledger = dict(terms), Ledger(translator, self.statement)
             for term in (term for term, scope in own if not scope):
                 of_each_round(term, t, ledger, in_squares=in_squares)
+            if in_squares:
+                of_projected_steps(ledger)
             with_signs(translator.terms if ledger.facts else (), ledger, ())
             translator.terms = terms
             if list(ledger.facts) not in tried:
@@ -267,11 +298,10 @@ class _LinearProof:
                 if entries not in tried and (effort != Effort.BRIEF or not is_all):
                     tried.append(entries)
                     yield entries, Effort.SECOND
-                    if is_all and has_sums and entries in (few, more, most):
+                    if has_sums and entries not in squares:
                         yield entries, Effort.SEQUENCES
-        if has_sums and effort != Effort.BRIEF and (logs := potentials(list(ledger.facts))):
-            for each in logs:
-                yield tuple(dict.fromkeys((*few, *self._with([each], ledger)))), Effort.SEQUENCES
+            for fact in potentials(list(ledger.facts)) if has_sums and not is_all else ():
+                yield self._with([fact, *signs(list(ledger.facts))], ledger), Effort.SEQUENCES
         if effort != Effort.SECOND:
             yield more, effort
 
@@ -291,66 +321,6 @@ class _LinearProof:
         outcome = prover.prove(event, Context(tuple(self.plain), is_complete=True))
         return outcome.used if outcome.steps else None
 
-    def _goal(self, event: Expr) -> Expr:
-        """An event about numbers that implies this one."""
-        translator = self.translator
-        match event:
-            case Compound(Connective.AND, parts):
-                goals = [goal for part in parts for goal in conjuncts(self._goal(part))]
-                return goals[0] if len(goals) == 1 else Compound(Connective.AND, tuple(goals))
-            case Over(Aggregate.FOR_ALL, body) if self.shapes.occur_in(body):
-                with translator.under((*translator.scope, translator.range_of(event))):
-                    conditions = tuple(map(translator.scalar, event.conditions))
-                    return replace(event, body=self._goal(body), conditions=conditions)
-            case Linear(LinearOperation.SEMIDEFINITE | LinearOperation.DEFINITE as kind, (left, right)):
-                needed = Grade.DEFINITE if kind == LinearOperation.DEFINITE else Grade.SEMIDEFINITE
-                if translator.definiteness.of_excess(left, right) >= needed:
-                    return Compound(Connective.AND, ())
-                return self._by_quadratic_forms(left, right, needed)
-            case Relation(left, "==", right) if self.shapes.of(difference(left, right)) != Shape.NUMBER:
-                return self._goal(Compound(Connective.AND, tuple(_all_zero(self._gap(left, right)))))
-        return translator.scalar(event)
-
-    def _by_quadratic_forms(self, left: Expr, right: Expr, needed: Grade) -> Expr:
-        """A symmetric matrix is semidefinite if zᵀ·M·z >= 0 for a z of which nothing is known."""
-        gap = self.translator.form(difference(left, right))
-        if (
-            needed == Grade.DEFINITE
-            or gap.shape != Shape.SQUARE
-            or not self._is_symmetric(difference(left, right))
-        ):
-            raise Untranslatable
-        z = new_vector(self._names, self.translator.knowledge)
-        value = Linear(LinearOperation.INNER, (z, call("*", gap.written, z)))
-        return self.translator.scalar(Relation(value, ">=", number(0)))
-
-    def _is_symmetric(self, matrix: Expr) -> bool:
-        if (form := self.translator.form(matrix)) == form.transposed:
-            return True
-        if is_call(matrix, "+") or is_call(matrix, "neg"):
-            return all(map(self._is_symmetric, children(matrix)))
-        # Multiplied out, the outer square of a sum has its two indices in one order.
-        square = outer_square(matrix)
-        return bool(square and all(self.shapes.of(own) == Shape.NUMBER for own in square[0]))
-
-    def _gap(self, left: Expr, right: Expr) -> WordSum:
-        """The difference of two vectors or matrices, with the context's equations put in if that ends it."""
-        translator, gap = self.translator, difference(left, right)
-        plain = translator.form(gap)
-        drafts = [gap]
-        for draft in drafts if plain.summands else ():
-            for symbol in dict.fromkeys(node for node in walk(draft) if name_of(node) in self.shapes.of_name):
-                known = translator.definiteness.known_of(symbol)
-                values = [said for said, is_equation in known if is_equation and said.left == symbol]
-                for said in (*values, *(said for said, _ in translator.knowledge.solved_for(symbol))):
-                    if len(drafts) < 12:
-                        translator.used.append(said.entry)
-                        drafts.append(replaced(draft, symbol, said.right))
-                        with suppress(Untranslatable):
-                            if not (form := translator.form(drafts[-1])).summands:
-                                return form
-        return plain
-
     def _translate(self, entry: Entry) -> None:
         content = entry.content
         if isinstance(content, Definition) and self.shapes.of(content.symbol) == Shape.NUMBER:
@@ -369,12 +339,12 @@ class _LinearProof:
                     sign = closed(Relation(content.symbol, ">=", number(0)), scope)
                     self.behind[replace(entry, content=sign)] = [entry]
         for part in conjuncts(content) if isinstance(content, Expr) else ():
-            with suppress(Untranslatable):
-                self.translator.used = []
-                self.behind[replace(entry, content=self.translator.scalar(part))] = [
-                    entry,
-                    *self.translator.used,
-                ]
+            for fact in _from_the_first_round(part):
+                with suppress(Untranslatable):
+                    self.translator.used = []
+                    numbers = self.translator.scalar(fact)
+                    self.behind[replace(entry, content=numbers)] = [entry, *self.translator.used]
+                    break
 
     def _add_sorts(self) -> None:
         declarations = [(e, e.content) for e in self.context.entries if isinstance(e.content, Declaration)]
@@ -413,6 +383,13 @@ class _LinearProof:
         )
 
 
+def _from_the_first_round(fact: Expr) -> Iterator[Expr]:
+    """The fact, and then less of it. A growing matrix is known to be definite only from its start."""
+    yield fact
+    if isinstance(fact, Over) and fact.aggregate == Aggregate.FOR_ALL:
+        yield replace(fact, conditions=(*fact.conditions, Relation(number(1), "<=", Variable(fact.variable))))
+
+
 def _weights(statement: Expr) -> Iterator[tuple[Expr, Grade]]:
     for node in walk(statement):
         match node:
@@ -421,10 +398,3 @@ def _weights(statement: Expr) -> Iterator[tuple[Expr, Grade]]:
                     yield weight, Grade.DEFINITE
             case Linear(LinearOperation.NORM, (_, weight)) if name_of(weight):
                 yield weight, Grade.SEMIDEFINITE
-
-
-def _all_zero(gap: WordSum) -> Iterator[Expr]:
-    """That the coefficient of each product is 0, which makes the whole 0."""
-    if any(summand.sums for summand in gap.coefficients):
-        raise Untranslatable
-    return (Relation(total, "==", number(0)) for total in gap.coefficients.values())

@@ -9,6 +9,7 @@ from ...findings.finding import Premise, Trust
 from ...notation.tree import (
     INFINITY,
     INTEGERS,
+    Aggregate,
     Binder,
     Expr,
     Indexed,
@@ -21,21 +22,22 @@ from ...notation.tree import (
     call,
     children,
     difference,
-    map_children,
     number,
     substitute,
     variables,
     walk,
 )
+from ...notation.typed import conjuncts
 from ..context import Entry
 from ..models.symbols import name_of, names_in
 from . import lemmas
-from .knowledge import Scope, is_call, moved, ranging, shifted
+from .knowledge import Scope, is_call, moved, ranging, shifted, with_plain_indices
 from .ledger import Ledger, Needs, is_linear
 from .norms import NormInHand, norms_of_the_parts
 from .shapes import may_be_undefined
 from .words import replaced
 
+_TWO = number(2)
 _ROUND = Premise(Trust.LEMMA, "One step of a recurrence, multiplied out")
 
 
@@ -46,6 +48,8 @@ def of_each_round(term: Expr, t: Variable, ledger: Ledger, *, in_squares: bool) 
     """
     members = [own for own in ledger.symbols_in(term) if isinstance(own, Indexed) and not own.indices[1:]]
     name, lead = next((own for member in members if (own := shifted(member.indices[0]))[0]), ("", 0))
+    if is_linear(term, LinearOperation.DETERMINANT) and ledger.translator.knowledge.growths:
+        return
     # In another round than the step's, a coefficient may be undefined.
     if not name or may_be_undefined(term, ledger.translator.shapes):
         return
@@ -53,7 +57,7 @@ def of_each_round(term: Expr, t: Variable, ledger: Ledger, *, in_squares: bool) 
         return
 
     def at(time: Expr) -> Expr:
-        return _with_plain_indices(substitute(term, {name: moved(time, -lead)}))
+        return with_plain_indices(substitute(term, {name: moved(time, -lead)}))
 
     first = number(0 if ledger.names_index_zero else 1)
     scope = (ranging(t.name, Member(t, INTEGERS), Relation(first, "<=", t)),)
@@ -65,7 +69,7 @@ def of_each_round(term: Expr, t: Variable, ledger: Ledger, *, in_squares: bool) 
         ledger.state(Relation(later, "==", unfolded), scope, _ROUND, needs)
     elif in_squares:
         norm = NormInHand.of(unfolded, scope)
-        opened = Linear(LinearOperation.INNER, (norm.vector, call("*", norm.weight, norm.vector)))
+        opened: Expr = Linear(LinearOperation.INNER, (norm.vector, call("*", norm.weight, norm.vector)))
         if is_call(norm.vector, "+") and is_call(children(term)[0], "+"):
             # Only the change is multiplied out, so that the same norm is left in round t.
             before = NormInHand.of(at(t), scope)
@@ -78,12 +82,44 @@ def of_each_round(term: Expr, t: Variable, ledger: Ledger, *, in_squares: bool) 
         ledger.state(Relation(call("**", later, number(2)), "==", opened), scope, _ROUND, needs)
     else:
         with ledger.trying(scope, needs):
-            if bound := norms_of_the_parts(NormInHand.of(unfolded, scope), ledger):
+            now, before = (NormInHand.of(own, scope) for own in (unfolded, at(t)))
+            bound = norms_of_the_parts(now, ledger)
+            if is_call(before.vector, "+") and now.weight == before.weight:
+                step = Linear(LinearOperation.NORM, (difference(now.vector, before.vector), now.weight))
+                bound = call("+", at(t), step)
+            if bound:
                 ledger.state(
                     Relation(later, "<=", bound), scope, lemmas.TRIANGLES.premise, ledger.translator.used
                 )
     start, needs = _unfolded(at(first), first, (), ledger)
     ledger.state(Relation(at(first), "==", start), (), _ROUND, needs)
+
+
+def of_projected_steps(ledger: Ledger) -> None:
+    """‖x[t + 1]‖ <= ‖x[t] + z‖ for each t, as after a projection, in squares and with the change apart."""
+    for entry in ledger.translator.knowledge.entries:
+        fact = entry.content
+        if not (isinstance(fact, Over) and fact.aggregate == Aggregate.FOR_ALL):
+            continue
+        if ledger.translator.shapes.occur_in(*fact.conditions):
+            continue
+        t, scope = Variable(fact.variable), (ranging(fact.variable, *fact.conditions),)
+        for part in conjuncts(fact.body):
+            if not (isinstance(part, Relation) and part.operator in ("<=", "<")):
+                continue
+            sides = [
+                own.args[0] if is_call(own, "**") and own.args[1] == _TWO else own for own in children(part)
+            ]
+            is_alike = (sides[0] == part.left) == (sides[1] == part.right)
+            if not is_alike or not all(is_linear(own, LinearOperation.NORM) for own in sides):
+                continue
+            later, moved_on = (NormInHand.of(own, scope) for own in sides)
+            before = with_plain_indices(substitute(later.vector, {t.name: moved(t, -1)}))
+            if before != later.vector and not may_be_undefined(before, ledger.translator.shapes):
+                roles = {"x": before, "z": difference(moved_on.vector, before), "V": moved_on.weight}
+                square = call("**", Linear(LinearOperation.NORM, (before, moved_on.weight)), _TWO)
+                bound = call("+", square, substitute(lemmas.CHANGE, roles))
+                ledger.state(Relation(call("**", sides[0], _TWO), "<=", bound), scope, _ROUND, [entry])
 
 
 def _unfolded(term: Expr, time: Expr, scope: Scope, ledger: Ledger) -> tuple[Expr, Needs]:
@@ -97,12 +133,6 @@ def _unfolded(term: Expr, time: Expr, scope: Scope, ledger: Ledger) -> tuple[Exp
                 needs += more
                 break
     return term, needs
-
-
-def _with_plain_indices(node: Expr) -> Expr:
-    if isinstance(node, Indexed):
-        return map_children(node, lambda index: moved(index, 0))
-    return map_children(node, _with_plain_indices)
 
 
 def of_a_recurrence(norm: NormInHand, ledger: Ledger) -> None:

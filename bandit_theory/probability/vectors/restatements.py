@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import product
+from itertools import combinations, product
 
 from ...findings.finding import Premise, Trust
 from ...notation.sizes import exact_value
@@ -27,6 +27,7 @@ from . import lemmas
 from .knowledge import MatrixKnowledge, fresh_variable, is_call
 from .ledger import Ledger, is_linear
 from .shapes import Shape
+from .words import IDENTITY
 
 DUALITY = Premise(Trust.LEMMA, "Duality: norm(x, V) == inner(z, V*x) for a z in the unit ball of that norm")
 
@@ -64,11 +65,20 @@ def multiplied_out(step: Expr, ledger: Ledger) -> Expr | None:
     return opened
 
 
+def with_angles(step: Expr, ledger: Ledger) -> bool:
+    """Adds Cauchy-Schwarz for each two of its vectors. False if it has only one."""
+    shapes = ledger.translator.shapes
+    vectors = [own for own in ledger.symbols_in(step) if shapes.of(own) == Shape.COLUMN]
+    for x, y in combinations(vectors[:3], 2):
+        ledger.add(lemmas.SQUARE_COMPLETED, (), {"x": x, "y": y, "V": IDENTITY})
+    return len(vectors) > 1
+
+
 def _has_a_dual_square(step: Expr, vector: Expr, matrix: Expr) -> bool:
     for node in walk(step):
         match node:
             case Linear(LinearOperation.INNER, (left, Call("*", (Call("**", (base, power)), right)))):
-                if (left, base, exact_value(power), right) == (vector, matrix, -1, vector):
+                if (left, base, right) == (vector, matrix, vector) and exact_value(power) == -1:
                     return True
     return False
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
 
 from ...notation.tree import (
     Aggregate,
@@ -11,6 +13,7 @@ from ...notation.tree import (
     Call,
     Expr,
     Indexed,
+    Member,
     Over,
     Relation,
     Variable,
@@ -21,9 +24,14 @@ from ...notation.tree import (
     variables,
     walk,
 )
+from ..context import Entry
+from ..models.certificate import certify
+from ..models.search import ModelSearch
+from ..models.theory import Theory
 from .knowledge import is_call
 
 _RUNNING = Variable("#")
+_WORK, _LONGEST = 40_000, number(5)
 _TELLING = ("Min", "log", "**")
 
 
@@ -73,6 +81,24 @@ def equations_and_signs(facts: Sequence[Expr]) -> list[Expr]:
     """All that is needed to complete a square."""
     relations = ((fact, own) for fact in facts if isinstance(own := _conclusion(fact), Relation))
     return [fact for fact, own in relations if own.operator == "==" or own.right == number(0)]
+
+
+def signs(facts: Sequence[Expr]) -> list[Expr]:
+    return [
+        fact for fact in facts if isinstance(own := _conclusion(fact), Relation) and own.right == number(0)
+    ]
+
+
+def are_too_few(entries: Sequence[Entry], goal: Expr) -> bool:
+    """Whether a small model of these facts breaks the goal. That is far quicker than a search that fails."""
+    # A long sequence is checked only in part, and would break a goal that does follow.
+    short = [
+        replace(entry, content=Relation(entry.content.element, "<=", _LONGEST))
+        for entry in entries
+        if isinstance(entry.content, Member) and isinstance(entry.content.element, Variable)
+    ]
+    found = ModelSearch(Theory(goal, (*entries, *short))).counterexamples(goal, _WORK)
+    return any(certify(values, goal) for values in islice(found, 3))
 
 
 def potentials(facts: Sequence[Expr]) -> list[Expr]:
