@@ -87,6 +87,13 @@ def _bounds(
             ends = _other_than_zero(member, at)[:2]
         yield from (replaced(body, {member: end}) for end in ends)
     names = reducer.names
+    # The logarithm of a running sum changes slowly, so little is lost at its last value.
+    logs = [own for own in tree.walk(body) if isinstance(own, tree.Call) and own.function == "log"]
+    running = [own for own in logs if any(mentions(each.high, index) for each in sums(own))]
+    if running:
+        yield replaced(
+            body, {own: names.term(tree.substitute(own, {index.name: fold.high})) for own in running}
+        )
     with suppress(Unsupported):
         yield from _by_a_primitive(body, index, fold, at, reducer)
     factors = [(extreme.at(index), extreme.node) for extreme in extremes]

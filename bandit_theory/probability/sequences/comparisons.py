@@ -42,7 +42,11 @@ _INTERVALS = ("u < oo", "u >= 0", "u > 0", "u > -1", "u >= 1", "0 <= u <= 1", "0
 def comparisons(goal: Relation, at: Standpoint, reducer: Reducer) -> Iterator[list[KnownRelation]]:
     """Batches of true relations between the sums in hand, the cheap ones first."""
     present = sums_in_hand(goal, at)
-    yield [known for fold in present for known in by_bounds(fold, goal, at, reducer)]
+    yield (bounds := [known for fold in present for known in by_bounds(fold, goal, at, reducer)])
+    if brought_in := [own for own in sums(*(known.relation.right for known in bounds)) if own not in present]:
+        with suppress(Unsupported):
+            areas = list(by_integrals(goal, brought_in[:2], at, reducer))
+            yield [*bounds, *areas] if areas else []
     yield list(_against_powers(goal, at, reducer))
     for source in (
         _between_sums,

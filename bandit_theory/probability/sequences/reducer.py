@@ -289,6 +289,12 @@ class Reducer:
         if is_rising and counts_itself(fold) and (has_terms := self.holds(fold.has_at_least(1), at)):
             claim = Relation(fold.node, ">=", ONE)
             yield KnownRelation(claim, resting_on(because(claim, "as its last term is 1"), has_terms))
+        for part in (own for own in folds(*present) if is_rising and own[:3] == fold[:3] and own != fold):
+            ends = (Relation(fold.low, "<=", part.low), Relation(part.high, "<=", fold.high))
+            needs = (self.holds(own, at) for own in (*ends, part.has_at_least(part.shortest)))
+            if within := together(at.whole(part.low), at.whole(part.high), *needs):
+                claim = Relation(fold.node, ">=", part.node)
+                yield KnownRelation(claim, resting_on(because(claim, "a part of it"), within, each))
         if is_rising or fold.kind == Aggregate.MIN:
             in_hand = list(self.terms_in_hand(fold, present, at))
             for (one, first), (other, second) in combinations(in_hand[:3], 2):

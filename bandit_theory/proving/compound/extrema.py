@@ -36,7 +36,7 @@ from ...refuting.landmarks import edges, folded
 from ..calculus import limit_of
 from ..hypotheses import build_context
 from ..terms import Unsupported, to_tree
-from .plan import Plan, Shows, assuming, fresh, outer_parts, stating
+from .plan import Plan, Shows, assuming, edge_of, fresh, outer_parts, stating
 
 _METHOD = "extreme value"
 
@@ -55,6 +55,10 @@ def by_bounds(problem: Problem, shows: Shows) -> Iterator[Plan]:
     for node in outer_parts(problem.links[0]):
         if isinstance(node, Over) and node.aggregate in DIRECTIONS and (span := span_of(node)):
             yield from _Extremum(problem, node, span, shows).plans()
+            if edge := edge_of(node, problem):
+                x, inside, at_zero = edge
+                at_zero = stating(at_zero, substitute(problem.links[0], {x.name: number(0)}))
+                yield Plan("cases", f"By cases on whether {x.name} is 0.", [inside, at_zero])
             return
 
 

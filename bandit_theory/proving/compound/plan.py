@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from ...notation.problem import Problem
-from ...notation.tree import Binder, Call, Expr, Over, Relation, Variable, number, walk
+from ...notation.tree import Binder, Call, Expr, Over, Relation, Variable, number, variables, walk
 
 FALSE = Relation(number(1), "<=", number(0))
 
@@ -30,6 +30,20 @@ def stating(problem: Problem, *links: Relation) -> Problem:
 
 def assuming(problem: Problem, *hypotheses: Relation) -> Problem:
     return replace(problem, given=(*problem.given, *hypotheses))
+
+
+def edge_of(node: Expr, problem: Problem) -> tuple[Variable, Problem, Problem] | None:
+    """A parameter that is given as at least 0, with the problem where it is more and where it is 0.
+
+    A best point such as sqrt(a/b) is often out of range only there.
+    """
+    for given in problem.given:
+        x, end = (given.left, given.right)[:: 1 if given.operator == ">=" else -1]
+        is_closed = given.operator in ("<=", ">=") and end == number(0)
+        if is_closed and isinstance(x, Variable) and x.name in variables(node):
+            others = replace(problem, given=tuple(own for own in problem.given if own != given))
+            return x, assuming(others, Relation(x, ">", end)), assuming(others, Relation(x, "==", end))
+    return None
 
 
 def outer_parts(node: Expr) -> Iterator[Expr]:

@@ -12,7 +12,7 @@ from ..definedness import opened
 from ..estimates import by_value
 from ..facts import Sign, zero
 from ..goals import Goal, Reduction, Technique
-from ..polynomials import factorise, is_zero
+from ..polynomials import expand, factorise, is_zero
 from ..terms import HALF, ONE, Sum, Term, Unsupported, find, log, symbols, zeta
 
 _FARTHEST = 40
@@ -29,7 +29,10 @@ _DIGAMMA = {
 def reduce(goal: Goal) -> Iterator[Reduction]:
     for total in find(goal.term, Sum):
         low, high = total.args[2:]
-        if high.is_infinite and low.is_Integer:
+        if not (high.is_infinite or low.is_infinite):
+            with suppress(Unsupported):
+                yield from _in_two(goal, total)
+        elif high.is_infinite and low.is_Integer:
             with suppress(Unsupported):
                 i, inside = opened(total, goal.context, closed=True)
                 weight, fractions = _fractions(inside.normal(total.at(i)), i)
@@ -39,6 +42,21 @@ def reduce(goal: Goal) -> Iterator[Reduction]:
                     same = zero(total.at(i) - weight * sp.Add(*(c / (i + a) ** m for c, a, m in fractions)))
                     reason = "as {0} = {1}, by partial fractions."
                     yield by_value(goal, total, value, reason, [Goal(same, inside)])
+
+
+def _in_two(goal: Goal, total: Term) -> Iterator[Reduction]:
+    """1/(u·v) = (1/u + 1/v)/(u + v), where one factor rises as the other falls, as in 1/(t·(T − t + 1))."""
+    i, inside = opened(total, goal.context, goal.term, closed=True)
+    body = factorise(inside.normal(total.at(i)))
+    moving = [(factor, times) for factor, times in body.factors if i in symbols(factor)]
+    if [times for _, times in moving] != [-1, -1]:
+        return
+    u, v = (factor * inside.sign(factor).direction for factor, _ in moving)
+    if u != 0 and v != 0 and i not in symbols(both := expand(u + v)):
+        weight = factorise(body.product * u * v / both).product
+        value = weight * sp.Add(*(Sum(1 / own, i, *total.args[2:]) for own in (u, v)))
+        same = Goal(zero(total.at(i) - weight * (1 / u + 1 / v)), inside)
+        yield by_value(goal, total, value, "as {0} = {1}, by partial fractions.", [same])
 
 
 def _fractions(body: Term, i: Term) -> tuple[Term, list[tuple[Term, Term, int]]]:
