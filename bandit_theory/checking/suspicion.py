@@ -261,12 +261,18 @@ def _at_the_edges(step: Expr, entries: Sequence[Entry], ordinary: ModelSearch) -
     return Examination(Test(found[1], len(ordinary.models), could_fail(ordinary, step)), missing=missing)
 
 
-def _fails_somewhere(step: Expr, entries: Sequence[Entry], latitude: Latitude) -> bool:
+def _fails_somewhere(step: Expr, entries: Sequence[Entry], latitude: Latitude, effort: int = 1) -> bool:
     """Also True if the entries seem to have no model."""
     search = ModelSearch(
-        Theory(step, entries, is_lenient=True), latitude=latitude, sizes=((2, 3), (1, 2), (5, 8))
+        Theory(step, entries, is_lenient=True),
+        latitude=latitude,
+        sizes=((2, 3), (1, 2), (5, 8)),
+        seed=effort - 1,
     )
-    return next(search.counterexamples(step, _WORK_FOR_EDGES), None) is not None or len(search.models) < 2
+    return (
+        next(search.counterexamples(step, effort * _WORK_FOR_EDGES), None) is not None
+        or len(search.models) < 2
+    )
 
 
 def _saving_hypothesis(
@@ -276,7 +282,8 @@ def _saving_hypothesis(
         _usual_hypotheses(step, theory, latitude), 10 if latitude == Latitude.ORDINARY else 5
     ):
         assumed = Entry(hypothesis, Premise(Trust.CONVENTION, to_text(hypothesis)))
-        if not _fails_somewhere(step, [*entries, assumed], latitude):
+        # One that only makes a counterexample harder to find must not pass for one that excludes it.
+        if not any(_fails_somewhere(step, [*entries, assumed], latitude, effort) for effort in (1, 5)):
             return hypothesis
     return None
 

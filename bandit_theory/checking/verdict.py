@@ -154,7 +154,14 @@ class Judge(Inquiry):
         outcome = self.proof(self.claim.statement, 0.7, Effort.USUAL)
         if outcome.is_blamed:
             second = self.proof(self.claim.statement, 0.8, Effort.SECOND)
-            return self.proved(second) if second.steps else self._unbroken(Test(), outcome, ())
+            if second.steps:
+                return self.proved(second)
+            # A rule's own bound may be the looser one. Tails are too small for models to tell.
+            is_a_rule = not (has_chance(self.step) or any(one.is_cited for one in outcome.used))
+            tested = self._examination() if is_a_rule else Examination(Test())
+            if tested.test.could_fail and tested.test.counterexample is None:
+                return self._in_depth(tested, ProofOutcome())
+            return self._unbroken(Test(), outcome, ())
         if outcome.steps:
             return self.proved(outcome)
         seen = self._examination()

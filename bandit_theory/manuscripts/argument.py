@@ -16,6 +16,7 @@ from ..latex.pieces import Begin, Break, Declared, Display, Doubted, End, Headin
 from ..latex.prose.clause import LOCAL, SETS_UP, Clause, Role
 from ..latex.prose.commitment import commits_to
 from ..latex.prose.formula import Formula
+from ..latex.prose.particulars import is_attached, is_promised
 from ..latex.prose.roles import clauses_in
 from ..latex.prose.sentences import Sentence, sentences_of
 from ..latex.prose.transitions import adds_to, ends_a_case, goes_on, may_close, opens_a_step, supposes_afresh
@@ -185,8 +186,10 @@ class Argument:
                 return listed
             if role == Role.HYPOTHESIS and formula.links and "contradiction" in clause.words:
                 return Role.SUPPOSITION
-            is_attached = role in (Role.GLOSS, Role.QUANTIFIER, *SETS_UP[:2]) and clause.is_attached(formula)
-            if is_attached and scopes.innermost.kind == Kind.THEOREM and clause.is_promised(formula):
+            is_described = role in (Role.GLOSS, Role.QUANTIFIER, *SETS_UP[:2]) and is_attached(
+                clause, formula
+            )
+            if is_described and scopes.innermost.kind == Kind.THEOREM and is_promised(clause, formula):
                 return Role.GOAL
             is_part_of_an_event = clause.defines_an_event and not formula.names_something
             if role == Role.CLAIM and (is_part_of_an_event or clause.judges(formula)):

@@ -20,6 +20,8 @@ from .symbols import is_statement
 _ASSUMED = (Trust.DIRECTIVE, Trust.TEXT, Trust.CONVENTION)
 _ON_AN_EVENT = "It is claimed with some probability. That probability is not checked here."
 _FAILS = ("finite model", Stoppage.UNKNOWN)
+_UNTESTED = (*_FAILS, "finite models", "none")
+"""Small models say little of a tail, so their support for another reading is no excuse."""
 _LIKELY_READINGS = 2
 """The others are tried only to clear a step that these would flag."""
 
@@ -139,7 +141,10 @@ class ManuscriptStep(Checkable):
         is_shown = findings[0].suspect and (
             findings[0].method != "finite model" or findings[0].repairs[0].proved
         )
-        excuses = [one for one in findings if not is_flagged(one) and not (is_shown and one.method in _FAILS)]
+        no_excuse = _UNTESTED if findings[0].method == "tail bound" else _FAILS
+        excuses = [
+            one for one in findings if not is_flagged(one) and not (is_shown and one.method in no_excuse)
+        ]
         finding = next(iter(excuses), findings[0])
         if is_flagged(finding) and self.hedge:
             reason = f"As printed it fails for some values, but the text may qualify it ({self.hedge})."

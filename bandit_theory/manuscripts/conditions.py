@@ -11,6 +11,7 @@ from ..latex.formulas.items import Items, has_relation, spelled
 from ..latex.pieces import Kind
 from ..latex.prose.clause import HOLDS, LOCAL, Clause, Role
 from ..latex.prose.formula import Formula
+from ..latex.prose.particulars import picks_by_a_condition
 from ..latex.prose.subjects import subjects_of
 from ..latex.source.tokens import Token
 from ..notation.tree import (
@@ -226,7 +227,7 @@ class Conditions:
     def fixed_in(self, clause: Clause) -> list[str]:
         formulas = clause.formulas(Role.HYPOTHESIS, Role.QUANTIFIER)
         formulas += [one for one in clause.formulas(Role.SUPPOSITION) if clause.lead(one).endswith(" arm ")]
-        formulas += [one for one, _ in clause.roles if clause.picks_by_a_condition(one)]
+        formulas += [one for one, _ in clause.roles if picks_by_a_condition(clause, one)]
         return [
             name.name
             for formula in formulas

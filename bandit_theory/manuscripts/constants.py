@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from ..notation.names import is_estimate, letter_of
 from ..notation.tree import (
     Binder,
+    Call,
     Compound,
     Connective,
     Expectation,
@@ -160,7 +161,11 @@ def _under_a_chance(terms: Sequence[Expr], random: set[str]) -> Iterator[str]:
 
 def _tied(contents: Sequence[Content], random: set[str]) -> Iterator[str]:
     def varies(term: Expr) -> bool:
-        return not random.isdisjoint(_outside(term, indices=False))
+        is_given_the_past = any(
+            isinstance(one, Probability | Expectation) and one.measure and variables(*one.measure) == ("t",)
+            for one in (term, *(children(term) if isinstance(term, Call) else ()))
+        )
+        return is_given_the_past or not random.isdisjoint(_outside(term, indices=False))
 
     for content in contents:
         if isinstance(content, Definition) and varies(content.value):

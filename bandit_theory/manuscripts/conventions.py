@@ -243,7 +243,7 @@ def within_the_horizon(
         whole_numbers(Variable(one.variable), *one.limits)
         for one in sums
         if one.limits == (number(1), game.arms)
-        and any(each.name in own_families for each in members(one.body))
+        and (in_hand & game.arm_letters or any(each.name in own_families for each in members(one.body)))
     ]
     for cap in dict.fromkeys(one for own in ranges for one in own if _CAP.fullmatch(to_text(one))):
         bound, last = children(cap)

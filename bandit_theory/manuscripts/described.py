@@ -12,6 +12,7 @@ from ..latex.prose.clause import LOCAL, Clause, Role
 from ..latex.prose.descriptions import Descriptions
 from ..latex.prose.distributions import Rewards
 from ..latex.source.tokens import Token
+from ..notation.names import is_estimate
 from ..notation.tree import (
     Call,
     Expr,
@@ -60,6 +61,7 @@ class Described:
             if isinstance(letter, Variable) and is_described_otherwise(letter, clause.tail(formula)):
                 source = Provenance(formula.piece.start, scopes.setting.span)
                 enter(self._ledger, mention(letter), source).is_unconventional = True
+        proxy = self._rewards.proxy
         for position, said in Descriptions(
             clause.words, [one.items for one in formulas], self._names.term, self._rewards
         ):
@@ -98,7 +100,18 @@ class Described:
             general = said if not is_statement(said) else _at_every_index(said)
             facts.append(enter(self._ledger, general, Provenance(formula.piece.start, span), subject=subject))
             self._names.note_sorts(facts[-1:])
+        if proxy and self._rewards.proxy != proxy:
+            self._withdraw_the_laws_of_means(facts)
         return facts
+
+    def _withdraw_the_laws_of_means(self, new: Container[ScopedFact]) -> None:
+        """They came from a law of the rewards that the text has now changed."""
+        ledger = self._ledger
+        for fact in [one for one in ledger.facts if one not in new and one.holds(ledger.now)]:
+            if isinstance(fact.content, Distribution) and is_estimate(
+                getattr(fact.content.subject, "name", "")
+            ):
+                ledger.hide(fact, self._scopes.section.span)
 
     def enter_selection(self, said: Sequence[Expr | Definition], near: Token) -> None:
         source = Provenance(near, self._scopes.setting.span, is_particular=True)

@@ -202,10 +202,11 @@ def _pulls(count: Indexed, terms: Sequence[Expr], game: Game) -> Iterator[Conten
     totals = (
         one for one in nodes(*terms) if isinstance(one, Binder | Over) and count.name in symbols_in(one)
     )
-    is_final = game.horizon in count.indices and not game.counts[count.name] and len(count.indices) == 2
+    is_final = game.horizon in count.indices and len(count.indices) == 2
     if is_final and game.arms and game.horizon and any(totals):
         each = replace(count, indices=tuple(one if one == game.horizon else _ARM for one in count.indices))
-        yield Relation(Binder("Sum", each, _ARM.name, (_ONE, game.arms)), "==", game.horizon)
+        rounds = difference(game.horizon, _ONE) if game.counts[count.name] else game.horizon
+        yield Relation(Binder("Sum", each, _ARM.name, (_ONE, game.arms)), "==", rounds)
     played = {one.name for one in members(*terms) if _PLAYED.fullmatch(one.name)}
     if len(count.indices) != 2 or not played:
         return

@@ -13,7 +13,7 @@ from .conditions import unknown_setting, unread_ground
 from .placement import may_set_a_value
 from .scopes import Scopes
 from .steps import ProofStep
-from .symbols import nodes, sides, symbols_in
+from .symbols import has_chance, nodes, sides, symbols_in
 from .tuning import best_values
 
 
@@ -49,5 +49,7 @@ def hedges_of(
         yield "no rounding"
     if step.game.has_unit_scale and len({"sigma" in symbols_in(side) for side in sides(claim)}) > 1:
         yield "" if scopes.ledger.assumed([Variable("sigma")], step.time) else "unit variance"
+    if step.game.has_a_doubtful_scale and has_chance(claim):
+        yield "either meaning of sub-Gaussian"
     if cases and all(isinstance(side, Number) for side in sides(claim)):
         yield "suppose"  # The end of a proof by contradiction.

@@ -12,11 +12,21 @@ from collections.abc import Iterable, Sequence
 from ..findings.finding import Trust
 from ..latex.pieces import Kind
 from ..latex.prose.clause import Clause, Role
+from ..latex.prose.formula import Formula
 from ..latex.prose.sentences import Sentence
 from ..latex.prose.subjects import subjects_of
-from ..latex.prose.transitions import freed_in, goes_on, heads_a_digression, heads_a_part, may_close, turn_in
+from ..latex.prose.transitions import (
+    changes_the_setting,
+    freed_in,
+    goes_on,
+    heads_a_digression,
+    heads_a_part,
+    may_close,
+    turn_in,
+)
+from ..notation.names import is_estimate, letter_of
 from ..notation.tree import Number, Relation, Variable
-from ..probability.context import Declaration
+from ..probability.context import Declaration, Sort
 from .conditions import TUNED
 from .constants import looks_random
 from .facts import Nature, ScopedFact, TextSpan
@@ -24,7 +34,7 @@ from .naming import Naming
 from .placement import INDICES
 from .premises import as_stated, is_mention
 from .scopes import Scopes
-from .symbols import Symbol, is_statement, terms_of
+from .symbols import Symbol, has_chance, is_statement, symbols_in, terms_of
 
 _COUNTS = (*INDICES, *"KTmn")
 _WITHOUT_AN_ASSUMPTION = re.compile(r"\b(without|drop\w*|not (assum|requir|need)\w*) (assumptions? )?[\d®]")
@@ -54,6 +64,9 @@ class Lapses:
             self._digression = self._ledger.now
         if scopes.is_in(Kind.THEOREM) or _WITHOUT_AN_ASSUMPTION.search(sentence.skeleton):
             self._doubt(self._unnamed_assumptions(sentence), scopes.section.span)
+        if scopes.argument is None and changes_the_setting(sentence):
+            earlier = (one for one in self._ledger.facts if one.time < scopes.section.start)
+            self._doubt(filter(_describes_the_rewards, earlier), scopes.section.span)
         if noun := freed_in(sentence):
             self._doubt((fact for words, fact in self._named if noun in words), scopes.section.span)
         if turn := turn_in(sentence):
@@ -111,7 +124,7 @@ class Lapses:
         ledger, span = self._ledger, self._scopes.section.span
         for formula, role in clause.roles:
             if role == Role.CHOICE and formula.names_something and self._scopes.is_in(Kind.PROOF):
-                self._doubt_the_range(subjects_of(formula.items, self._names.term))
+                self._note_a_choice(subjects_of(formula.items, self._names.term), formula)
             is_changed = clause.changes(formula)
             if not (is_changed or clause.names_afresh(formula)):
                 continue
@@ -126,10 +139,18 @@ class Lapses:
                     said = (one for one in ledger.assumed([name], self._sentence_start) if _narrows(one))
                     self._doubt([*said, *ledger.claimed([name], self._sentence_start)], span)
 
-    def _doubt_the_range(self, chosen: Sequence[Symbol]) -> None:
-        """That the chosen value of λ meets an earlier λ < 1 is to be shown, and not assumed."""
-        said = self._ledger.assumed([one for one in chosen if one.name in TUNED], self._sentence_start)
-        self._doubt(one for one in said if _narrows(one) and one.subject in {own.name for own in chosen})
+    def _note_a_choice(self, chosen: Sequence[Symbol], formula: Formula) -> None:
+        """That the chosen λ meets an earlier λ < 1 is to be shown. A tail bound may fail at a random λ."""
+        tuned = [one for one in chosen if one.name in TUNED]
+        said = self._ledger.assumed(tuned, self._sentence_start)
+        self._doubt(one for one in said if _narrows(one) and Variable(one.subject) in tuned)
+        value = self._names.term(formula.links[0].right)
+        used = symbols_in(value).values() if value else ()
+        declared = {one.content for one in self._ledger.assumed(used, self._ledger.now)}
+        if any(is_estimate(one.name) or Declaration(one, Sort.RANDOM) in declared for one in used):
+            claims = self._ledger.claimed(tuned, self._sentence_start)
+            for claim in (one for one in claims if one.is_pathwise or has_chance(*terms_of(one.content))):
+                self._ledger.hide(claim, claim.span)
 
     def _unnamed_assumptions(self, sentence: Sentence) -> list[ScopedFact]:
         """A theorem that names its assumptions does not rest on the others."""
@@ -156,6 +177,12 @@ class Lapses:
             if fact.is_sure and fact.holds(self._ledger.now) and not is_mention(fact.content)
             if fact.origin.kind != Trust.DIRECTIVE
         ]
+
+
+def _describes_the_rewards(fact: ScopedFact) -> bool:
+    """A law or a range of something that varies from round to round."""
+    is_said = fact.nature != Nature.CLAIM and not fact.defines and not isinstance(fact.content, Declaration)
+    return is_said and any(looks_random(one) and letter_of(one) not in "NTn" for one in fact.symbols.values())
 
 
 def _marks_a_case(fact: ScopedFact) -> bool:

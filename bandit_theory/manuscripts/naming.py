@@ -87,6 +87,8 @@ class Naming:
         """In "where A_t = a", the value does not vary with t, and nothing is defined."""
         if partial := self._define_in_part(symbol, value, source, margin):
             return partial
+        if source.is_particular and isinstance(symbol, Indexed):
+            return [enter(self._ledger, equation_of(symbol, value), source)]
         is_fixed = isinstance(symbol, Indexed) and set(variables(symbol)).isdisjoint(variables(value))
         if is_fixed and role != Role.DEFINITION and isinstance(value, Variable):
             # "With N_a(t) = n" is about one t, while "with σ_a = σ" is about every a.

@@ -36,7 +36,8 @@ _REDEFINITIONS = (
     ),
     Redefinition(
         rf"{_A_NORM} (be|is|denotes?) (an?|any|some)( arbitrary| general)? norm"
-        rf"|\b(an?|any|arbitrary|general) norm {_A_NORM}",
+        rf"|\b(an?|any|arbitrary|general) norm {_A_NORM}"
+        rf"|{_A_NORM} (for|is|denotes) the (sup|max|infinity)",
         r"^(?=.*(\\langle|\\top))(?!.*\\rVert[_^]\{?(\*|\\star|\\ast)).*\\rVert(?!_)",
         "The text's norm need not be that of the inner product.",
         "Write \\|x\\|_2 where it is.",

@@ -6,11 +6,19 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from ..findings.finding import Trust
 from ..latex.formulas.items import Items, descend, has_relation, spelled
 from ..latex.pieces import Kind
 from ..latex.prose.clause import Clause, Role
 from ..latex.prose.distributions import Rewards
 from ..latex.prose.formula import Formula
+from ..latex.prose.particulars import (
+    describes_one_singled_out,
+    is_attached,
+    sets_one_member,
+    singles_out,
+    takes_one,
+)
 from ..latex.prose.subjects import subjects_of
 from ..notation.tree import (
     Indexed,
@@ -32,8 +40,11 @@ from .symbols import (
     for_all,
     implication,
     index_letters,
+    innermost,
     is_statement,
+    members,
     symbols_in,
+    terms_of,
 )
 
 _ASSUMED_FOR_ALL = re.compile(
@@ -72,12 +83,12 @@ class Setups:
     ) -> list[ScopedFact]:
         """It is said only of where the `guards` hold."""
         ledger, items = self._ledger, formula.items
-        is_particular = clause.singles_out(formula) or clause.describes_one_singled_out(formula)
+        is_particular = singles_out(clause, formula) or describes_one_singled_out(clause, formula)
         is_particular |= clause.restricts_in_words and role in (Role.GLOSS, Role.HYPOTHESIS)
-        source = replace(source, is_particular=is_particular)
+        source = replace(source, is_particular=is_particular or sets_one_member(clause, formula))
         if formula.names_something and clause.gives_a_first_value(formula):
             source = replace(source, is_sure=False)
-        is_picked = role == Role.CHOICE and (is_particular or clause.takes_one(formula))
+        is_picked = role == Role.CHOICE and (is_particular or takes_one(clause, formula))
         is_in_hand = (role == Role.HYPOTHESIS or is_picked) and self._scopes.argument is not None
         gaps = self.conditions.narrowed(formula, clause, source) if is_in_hand else []
         if not has_relation(items):
@@ -124,13 +135,28 @@ class Setups:
             fact.is_arbitrary = role == Role.HYPOTHESIS and self._scopes.is_in(Kind.PROOF)
             fact.is_arbitrary &= formula.is_range and clause.only_fixes
         subjects = {fact.subject for fact in facts} - {""} if role == Role.HYPOTHESIS else set()
-        if clause.is_attached(formula):  # It speaks of other symbols than the one that is brought in.
+        if is_attached(clause, formula):  # It speaks of other symbols than the one that is brought in.
             heads = (subjects_of(one.items, self.names.term) for one, _ in clause.roles if one is not formula)
             subjects &= {one.name for own in heads for one in own}
         for subject in subjects:
             self._replace_range(subject, source, start)
+        if formula.places_something and not is_a_case:
+            self._supersede(facts, start)
         self.names.note_sorts(facts)
         return facts
+
+    def _supersede(self, ranges: Sequence[ScopedFact], start: int) -> None:
+        """A family that a later section or a lemma places in a set may no longer have its earlier range."""
+        region = self._scopes.section
+        families = [one for fact in ranges for one in fact.symbols.values() if isinstance(one, Indexed)]
+        said = {fact.content for fact in ranges}
+        for old in self._ledger.assumed(families[:1], start):
+            is_a_range = (
+                isinstance(innermost(old.content), Relation) and len(members(*terms_of(old.content))) == 1
+            )
+            is_earlier = old.time < region.start and old.is_sure and old.origin.kind == Trust.TEXT
+            if is_a_range and is_earlier and old.content not in said:
+                self._ledger.doubt(old, span=region.span)
 
     def note_a_tuning(self, formula: Formula) -> None:
         """What an algorithm's box sets a parameter to may be meant in any later proof."""

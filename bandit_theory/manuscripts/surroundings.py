@@ -12,9 +12,11 @@ from ..notation.text import to_text
 from ..notation.tree import (
     INTEGERS,
     REALS,
+    Binder,
     Expectation,
     Expr,
     Indexed,
+    Indicator,
     Linear,
     Member,
     Over,
@@ -22,6 +24,7 @@ from ..notation.tree import (
     Relation,
     Variable,
     call,
+    children,
     number,
     variables,
 )
@@ -115,7 +118,9 @@ def with_conventions(
             *(() if step.game.plays_several else arms_in(statement, contents)),
             *best_arms(statement, symbols),
         )
-        said += [(fact, True) for one, fact in arms if one.name not in directed]
+        said += [
+            (fact, _counts_every_pull(one, contents, step)) for one, fact in arms if one.name not in directed
+        ]
         said += (
             []
             if any(name.startswith("\\Delta") for name in directed)
@@ -147,6 +152,21 @@ def with_conventions(
     mentioned = {*usual, *(name for fact in facts for name in fact.symbols)}
     unmentioned = tuple(one for one in open_symbols if one.name not in mentioned)
     return Surroundings(tuple(known), is_complete, unmentioned)
+
+
+def _counts_every_pull(symbol: Symbol, contents: Sequence[Content], step: ProofStep) -> bool:
+    """False if the text gives a count N_a(t) another meaning than the pulls of rounds 1 to t."""
+    if len(children(symbol)) != 2:
+        return True
+    for one in contents:
+        match one:
+            case Definition(
+                Indexed(name, indices), Binder("Sum", Indicator(Relation()), _, (first, last))
+            ) if name == symbol.name:
+                return first == number(1) and last in indices
+            case Definition(Indexed(name), value) if name == symbol.name:
+                return getattr(value, "name", "") == "|#|"
+    return symbol.name not in step.game.other_counts and step.game.counts.get(symbol.name) != 1
 
 
 def _directed(facts: Sequence[ScopedFact], step: ProofStep) -> set[str]:

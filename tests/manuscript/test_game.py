@@ -186,8 +186,21 @@ def test_the_first_rounds_count_once_only_if_the_text_says_so(write, words, is_p
         ("", r"K\lceil T/K \rceil \le T", "flagged"),
         ("The noise has unit variance.", r"\Delta^2/(2\sigma^2) = \Delta^2/2", "open"),
         ("", r"\Delta^2/(2\sigma^2) = \Delta^2/2", "flagged"),
+        ("", r"\sum_{t=1}^T 1/\sqrt{t} \le \sqrt{T}", "flagged"),
+        ("", r"\sum_{t=1}^T 1/t \le \log T", "flagged"),
+        (r"Let $X$ be $1/2$-subgaussian with mean zero.", r"\mathbb{E}[e^{X}] \le e^{1/8}", "open"),
+        (
+            r"The rewards are $1$-subgaussian. "
+            r"Let $\hat\mu_{i,s}$ be the mean of the first $s$ rewards of arm $i$.",
+            r"\Pr(\exists s \le T: \hat\mu_{i,s} \ge \mu_i + \sqrt{2\log(1/\delta)/s}) \le \delta",
+            "flagged",
+        ),
         ("PROOF Assume the contrary.", r"2\sqrt{T} \le \sqrt{T}", "open"),
     ],
 )
 def test_what_the_words_leave_understood_is_not_flagged(write, setting, step, expected):
     assert standing(write, GAME + setting, step) == expected
+
+
+def test_a_true_sum_is_not_flagged_for_a_looser_bound_of_ours(write):
+    assert standing(write, "", r"\sum_{t=1}^T 1/\sqrt{t} \le 2\sqrt{T} - 1") != "flagged"

@@ -11,6 +11,7 @@ from ..formulas.items import Item, Items, descend, has
 from .formula import Formula
 from .narrowing import narrowing_in
 from .restrictions import (
+    AT_SOME_TIMES,
     BY_INDUCTION,
     ENTERS_AN_EVENT,
     FOR_A_PART,
@@ -130,20 +131,10 @@ _FIXES = re.compile(
     r"fix( (an?|any|some|two|arbitrary|arms?|rounds?|integers?|reals?|and|§),?)+\.?"
     r"( and (let|set|put|write) §\.?)?"
 )
-_PICKS = re.compile(r"\b(fix|consider|take|pick) [a-z ]*$")
-_ATTACHES = re.compile(
-    r",? (with|such that|s\.t\.|satisfying|having|whose [a-z ]+|(for|in|at) which|where|that (has|satisfies))"
-    r"(?! mean| reward| loss)( [a-z]+)? $"
-)
-_PROMISES = re.compile(
-    r"\b(?:there (?:is|are|exists?)|can (?:find|choose|construct)"
-    r"|(?<!that )(?<!which )(?:returns|outputs|recommends|finds|identifies|stops|terminates))\b"
-)
 _OPENS_A_PREMISE = re.compile(
     r"\b(let|suppose|assum\w+|fix|consider|defin\w+|denot\w+|recall|here|throughout|we (set|put|write))\b"
     r"|^(set|put|write|take|choose|where|run)\b"
 )
-_RELATIVE_CLAUSE = re.compile(r" (that|((in|at|for|on) )?which|whose|with the) [a-z]")
 _AND_ALL = re.compile(r"(,| and|, and)( for)?( (all|every|each|any))?( (arms?|rounds?|times?))? ")
 
 LOCAL = (Role.QUANTIFIER, Role.CONDITION, Role.EVENT, Role.GLOSS)
@@ -231,6 +222,8 @@ class Clause:
     @property
     def is_for_some_indices(self) -> bool:
         """Whether words pick the arms or rounds that its claims are about."""
+        if AT_SOME_TIMES.search(self.words):
+            return True
         for found in FOR_A_PART.finditer(self.words):
             if not found[0].endswith(" "):
                 return True
@@ -307,23 +300,6 @@ class Clause:
         pairs = takewhile(lambda pair: pair[1].fullmatch(self.lead(pair[0])), zip(found, leads, strict=False))
         return [one for one, _ in pairs]
 
-    def singles_out(self, formula: Formula) -> bool:
-        """As "let n be the last round" does. What follows is not about every n."""
-        is_named = re.match(r" (be|denotes?) (the|an (optimal|best))\b", self.tail(formula))
-        is_family = has(formula.items[1:2], ("_", "()"))
-        is_narrowed = _PICKS.search(self.lead(formula)) and (
-            self.sort_of(formula) in ("large", "small") or _RELATIVE_CLAUSE.match(self.tail(formula))
-        )
-        return bool((is_named and not is_family) or is_narrowed or EXISTS.search(self.lead(formula)))
-
-    def describes_one_singled_out(self, formula: Formula) -> bool:
-        """As N_a(t) > u does in "let t be the first round in which N_a(t) > u"."""
-        is_attached = re.search(r"\b(which|when|where|such that|with) $", self.lead(formula)) is not None
-        letters = {item.text for item in descend(formula.items)}
-        names = [one for one, _ in self.roles if len(one.items) == 1 and one.items[0].text in letters]
-        is_picked = self.lead(formula) == " be such that "
-        return is_attached and any(is_picked or self.singles_out(one) for one in names)
-
     def restates(self, formula: Formula) -> bool:
         """Whether the formula is said to be the relation before it in another form."""
         return _RESTATES.search(self.lead(formula)) is not None
@@ -331,29 +307,6 @@ class Clause:
     def draws_on_the_last(self, formula: Formula) -> bool:
         """Whether the words point to the relation before it, as "this gives" does."""
         return self.restates(formula) or _DRAWS_ON_THE_LAST.search(self.lead(formula)) is not None
-
-    def picks_by_a_condition(self, formula: Formula) -> bool:
-        """As "an arm a with Δ_a > 0" does the a. The condition is then about that one alone."""
-        is_each = re.search(r"\b(each|every|all|of)( [a-z-]+){0,2} $", self.lead(formula))
-        return len(formula.items) == 1 and not is_each and _ATTACHES.fullmatch(self.tail(formula)) is not None
-
-    def takes_one(self, formula: Formula) -> bool:
-        """As "take a suboptimal arm a" does."""
-        is_taken = re.search(
-            r"\b(take|pick|choose|select)( (an?|any|some|the)( [a-z-]+){1,2})? $", self.lead(formula)
-        )
-        return len(formula.items) == 1 and is_taken is not None
-
-    def is_promised(self, formula: Formula) -> bool:
-        """As the bound in "there is an instance with R > c" is, which is yet to be shown."""
-        before = FORMULA.join(self.words.split(FORMULA)[: [one for one, _ in self.roles].index(formula) + 1])
-        opening, *rest = _PROMISES.split(before)
-        is_supposed = re.search(r"\b(suppose|assume|assuming|if|provided|let)\b(?!.*\bthen\b)[^,]*$", opening)
-        return bool(rest and formula.links and not is_supposed) and not formula.is_range
-
-    def is_attached(self, formula: Formula) -> bool:
-        """As the second formula of "let B > 0 be a number with L < B" is."""
-        return _ATTACHES.search(self.lead(formula)) is not None
 
     def denies(self, formula: Formula) -> bool:
         """Whether the formula is stated only to be rejected, or as what would follow from a goal."""

@@ -50,6 +50,11 @@ _ONLY_THEN = re.compile(
     r" (during|after|before|until|whenever|separately|first|with prob\w+"
     r"|in (the |an? )?[a-z-]+ (round|phase|stage|step|case)s?)\b"
 )
+_AN_ASIDE = re.compile(
+    r"\b((common|natural|standard|popular|typical) (choice|idea|approach)"
+    r"|in practice|think of|special case|tempting)\b"
+    r"|(©|et al\.?) (use|set|choose|take|assume)s?\b"
+)
 _ACTS = re.compile(r"\b(sets|chooses|picks|plays|uses) $")
 _TO_GET = re.compile(r"( in \S+)? to (get|see|obtain|find|deduce)\b")
 
@@ -63,6 +68,8 @@ def commits_to(clause: Clause, formula: Formula) -> bool:
     if _ACTS.search(before) and (
         clause.is_only_likely or clause.restricts_in_words or _ONLY_THEN.match(f" {before}")
     ):
+        return False
+    if _AN_ASIDE.search(before) or re.match(r",? (whereas|while|but) we\b", tail):
         return False
     if not _restricts(formula):
         is_chosen = formula.names_something and (is_assumed or _CHOOSES.search(before))

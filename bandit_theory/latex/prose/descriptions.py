@@ -78,12 +78,13 @@ _COMPARISONS: dict[str, Operator] = {
     "at most|(?:smaller|less) than or equal to": "<=",
 }
 _WEIGHTS = re.compile(
-    r"^[^§]*(probability (vector|distribution)"
+    r"^[^§]*(probability (vector|distribution|simplex)"
     r"|distribution (over|on) (the |all )?(§\d+ )?(arms|actions|experts)"
     r"|probability (of|that \w+ \w+|with which \w+ \w+) (play|pull|choos|select|draw|sampl))"
 )
 _COUNT = re.compile(
-    r"(number of( its)?|^ *counts? the) (pulls|times|plays|draws|selections|samples|observations|visits)"
+    r"(number of( its)?|^ *counts? the|\bhow many) "
+    r"(pulls|times|plays|draws|selections|samples|observations|visits)"
 )
 _PICKED = re.compile(r"\badversary (\w+ )?(picks|fixes|chooses|selects|sets|assigns) (\w+ ){0,3}$")
 _FROM_A_SET = re.compile(
@@ -241,7 +242,7 @@ class Descriptions:
                 self._rewards.game.identical |= {subject.name}
         if (extreme := _EXTREME.match(words)) and (pair := self._pair_in(extreme)):
             yield Definition(subject, call("Min" if extreme["least"] else "Max", *pair))
-        own = re.split(r",? and (?:§|(?:set|put|write|define) )|, (?:§|the |then |we )", words)[0]
+        own = re.split(r",? and (?:§|(?:set|put|write|define) |$)|, (?:§|the |then |we )", words)[0]
         if _COUNT.search(own) and not re.search(r"\b(expected|average|mean)\b", own):
             if isinstance(subject, Indexed):
                 self._rewards.game.note_count(self._said, subject, own)
@@ -265,6 +266,12 @@ class Descriptions:
         if definite := re.search(r"\bpositive[ -](semi[ -]?)?definite", head):
             order = LinearOperation.SEMIDEFINITE if definite[1] else LinearOperation.DEFINITE
             yield from (Declaration(subject, Sort.MATRIX), Linear(order, (subject, number(0))))
+        if re.search(r"\bunit vectors?\b|\bin the (euclidean )?unit ball\b", words.partition(", ")[0]):
+            size = Linear(LinearOperation.NORM, (subject,))
+            yield from (
+                Declaration(subject, Sort.VECTOR),
+                Relation(size, "<=" if "ball" in words else "==", number(1)),
+            )
         yield from self._compared(subject, head)
         if average := self._rewards.average(self._said, subject, words):
             yield average

@@ -80,10 +80,13 @@ _STATEMENTS = re.compile(r", (?:and|where|meaning|\w+'s)\b|(?<=\d) and (?=the |l
 _OF_THE_MEANS = re.compile(
     r"\b(?<!with )(?<!and )(?<!zero-)(?<!their )the (mean|expect|gap)\w*\b.* (is|are|lies?) "
 )
-_OTHER_REWARDS = re.compile(r"unbounded|heavy|finite variance|markov chain|drift|non-?stationar|correlated")
+_OTHER_REWARDS = re.compile(
+    r"unbounded|heavy|finite variance|markov chain|drift|non-?stationar|correlated|corrupt|arbitrary means"
+)
 _DIVERGENCE = re.compile(r"relative entropy|kullback|\bkl\b")
 _THEIR_MEAN = re.compile(
-    r" *((be|is|denotes?|for) )?(the|their) ((sample|empirical) (mean|average)|average)([.,;]| and\b.*)? *"
+    r" *((be|is|denotes?|for) )?((the|their) ((sample|empirical) (mean|average)|average)|(?P<sum>their sum))"
+    r"([.,;]| and\b.*)? *"
 )
 
 
@@ -170,16 +173,16 @@ def _is_fixed(count: Expr) -> bool:
 
 
 def sample_mean(said: Phrases, subject: Variable | Indexed, words: str) -> Definition | None:
-    """ "Their average", after X_1, ..., X_n in the same clause."""
+    """ "Their average" or "their sum", after X_1, ..., X_n in the same clause."""
     lists = [split(one, (",",)) for one in said.formulas if has(one, ("\\dots",))]
-    if len(lists) != 1 or not _THEIR_MEAN.fullmatch(words):
+    if len(lists) != 1 or not (found := _THEIR_MEAN.fullmatch(words)):
         return None
     match said.read(lists[0][0]), said.read(lists[0][-1]):
         case Indexed(name, (first,)), Indexed(same, (Variable() as count,)) if (
             name == same and first == number(1) and getattr(subject, "indices", (count,)) == (count,)
         ):
             total = Binder("Sum", Indexed(name, (MEMBER,)), MEMBER.name, (first, count))
-            return Definition(subject, call("/", total, count))
+            return Definition(subject, total if found["sum"] else call("/", total, count))
     return None
 
 

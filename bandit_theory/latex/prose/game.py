@@ -13,6 +13,7 @@ from ...notation.names import letter_of, stem_of
 from ...notation.tree import Call, Expr, Indexed, Variable, difference, number
 from ..formulas.items import spelled, split
 from .phrases import MARK, Phrases
+from .plain_words import OF_A_COUNT, is_plain
 
 _ARMS = re.compile(
     rf"(?<!\bof ){MARK}(?:-armed| (?:(?!of|and|for|to |over|on |from|among|all|the|both|other|best|active"
@@ -33,7 +34,8 @@ _BY_A_RULE = re.compile(r"est\b|least|most|m(ax|in)imi|leader|greed")
 _PULLED = r"(?:pull|play|select|sampl)ed|chosen|drawn"
 _ARM = r"(?:(?:arm |action |expert )?§\d+|the [a-z]+ arm|it)"
 _COUNT = re.compile(
-    r"[ ,]*(?:(?:be|is|denotes?|counts?|for|as) )?(?:the|its) (?:total )?(?:number of (?:its )?)?"
+    r"[ ,]*(?:(?:be|is|denotes?|counts?|for|as) )?"
+    r"(?:(?:the|its) (?:total )?(?:number of (?:its )?)?|how many )"
     rf"(?:(?:pulls|plays|draws|selections|samples)(?: (?:of|from) {_ARM})?"
     rf"|times (?:that )?(?:{_ARM} (?:is|was|has been) (?:{_PULLED})"
     rf"|(?:we|it|the [a-z]+) (?:ha(?:s|ve) )?(?:{_PULLED}|(?:pull|play|select)s?) {_ARM}))"
@@ -52,9 +54,11 @@ _FIRST_IS_BEST = re.compile(
     r"(?:optimal|best|(?:larg|high)est mean\b)"
 )
 _RADIUS = re.compile(
-    r"\b(?:vectors|actions|features|contexts|arms|whose elements) (?:of|with|have) (?:euclidean )?norms? "
+    r"(?:\b(?:vectors|actions|features|contexts|arms|whose elements)|(?<=the )§\d+) "
+    r"(?:of|with|have) (?:euclidean )?norms? "
     rf"(?:at most|bounded by) {MARK}"
 )
+_A_BARE_SCALE = re.compile(r"v|\(?(?!1\)?$)[\d./]+\)?|\\frac[{}\d]+")
 _EACH_ONCE = re.compile(
     r"^(?!.*\b(each|every|per) (phase|sweep|epoch|stage|batch|round)|.*\b(not|if)\b)"
     r"(?=.*\b(first|initial\w*|start\w*|begin\w*|then|after\w*|and at each)\b)"
@@ -78,12 +82,16 @@ class Game:
     """The same, as the paper's sums have them."""
     played: frozenset[str] = frozenset()
     """The families that are said to be the played arm."""
+    arm_letters: frozenset[str] = frozenset()
+    """Those that the text has called an arm."""
     distributions: frozenset[str] = frozenset()
     """The stems that name a distribution over the arms."""
     draws: Mapping[str, str] = field(default_factory=dict)
     """For the family of the played arm, the stem of the distribution that it is drawn from."""
     counts: Mapping[str, int | None] = field(default_factory=dict)
     """The families that count an arm's pulls. With each, 1 if N(t) leaves round t out, and 0 if not."""
+    other_counts: frozenset[str] = frozenset()
+    """The families that words describe as something else than all of an arm's pulls."""
     settled: frozenset[str] = frozenset()
     """The stems of what an adversary picks before it sees the round's draw."""
     regrets: frozenset[str] = frozenset()
@@ -99,6 +107,8 @@ class Game:
     """The first K rounds play each arm once."""
     has_unit_scale: bool = False
     """A σ that the text leaves open may be 1."""
+    has_a_doubtful_scale: bool = False
+    """As in "1/2-subgaussian", which may give the variance proxy or its root."""
     ignores_rounding: bool = False
     plays_several: bool = False
     """A round may have more than one pull, or none."""
@@ -135,6 +145,7 @@ class Game:
             self._name("dimensions", Variable(power))
         arms = (said.term(found) for found in re.finditer(f"{_PLAYS}{MARK}", words))
         self.played |= {one.name for one in arms if isinstance(one, Indexed) and one.indices == (_ROUND,)}
+        self.arm_letters |= {texts[int(at)] for at in re.findall(rf"\b(?:arm|action|expert) {MARK}", words)}
         pairs = [split(one, ("\\sim",)) for one in said.formulas]
         pairs += [[said.formulas[int(at)] for at in found.groups()] for found in _DRAWS.finditer(words)]
         for pair in (pair for pair in pairs if len(pair) == 2 and all(pair)):
@@ -144,7 +155,8 @@ class Game:
         is_of_another = re.search(r"parameter|sup[- ]norm|max|infinity", words)
         if (radius := _RADIUS.search(words)) and not (SOMETIMES.search(words) or is_of_another):
             self.radius = said.read(said.formula(radius))
-        one_of = (texts[int(at)] for at in re.findall(rf"{MARK}[- ]+sub-? ?gaussian", words))
+        one_of = [texts[int(at)] for at in re.findall(rf"{MARK}[- ]+sub-? ?gaussian", words)]
+        self.has_a_doubtful_scale |= any(_A_BARE_SCALE.fullmatch(one) for one in one_of)
         self.has_unit_scale |= (
             "1" in one_of or re.search(r"unit variance|variance (to be )?one", words) is not None
         )
@@ -203,6 +215,10 @@ class Game:
         self.draws = {name: law for name, law in self.draws.items() if name != arm.name}
 
     def note_description(self, subject: Indexed, words: str) -> None:
+        if re.match(r" *(be|is|denotes?|counts?) ", words):
+            is_other = not is_plain(re.split(r"[,;.]| and ", words)[0], OF_A_COUNT)
+            self.other_counts = self.other_counts - {subject.name}
+            self.other_counts |= {subject.name} if is_other else set()
         if _BY_A_RULE.search(words):
             self._forget_draw(subject)
         elif re.search(rf"\bthe (arm|action) [a-z ]*({_PULLED})", words):

@@ -76,7 +76,7 @@ class Phrases:
         if isinstance(scale, Number):
             return number(max(scale.value, scale.value**2))
         square = call("**", scale, number(2))
-        is_a_scale = isinstance(scale, Variable | Indexed) or any(
+        is_a_scale = (isinstance(scale, Variable | Indexed) and scale != Variable("v")) or any(
             isinstance(node, Call) and node.function == "sqrt" for node in walk(scale)
         )
         return square if is_a_scale else call("Max", scale, square)

@@ -29,6 +29,9 @@ cell tape entry entries element outcome advance phase epoch stage this term bern
 them regard"""
 OF_A_BEST_ARM = """mean reward loss gap index score value estimate empirical sample estimated expected
 cumulative total upper lower confidence bound ucb average number count"""
+OF_A_COUNT = f"""{_SMALL_WORDS} number total count how many time round step horizon arm action pull play draw
+selection sample pulled played drawn selected sampled chosen was were up until through after during over
+first end including algorithm learner player agent policy strategy optimal suboptimal far so"""
 OF_A_HYPOTHESIS = f"""{OF_REWARDS} {OF_A_MEAN} function map integer natural whole vector matrix matrices set
 subset event index indices point policies algorithm strategy weight probability space arbitrary fixed above
 below before least most greater larger smaller less than or equal negative definite semi semidefinite

@@ -48,3 +48,11 @@ ENTERS_AN_EVENT = re.compile(
     r"|^(?=.*\b(probability|w\.?h\.?p)\b).*\b(following|below|these)( \w+)? (holds?|(is|are) true)"
 )
 """All that follows such words is said of some outcomes only."""
+AT_SOME_TIMES = re.compile(
+    r"(^|(?<=§) |, )((after|before|between|within|until|during) "
+    r"(?!\w+ing\b|some |each |every |simpl|§|(round|time|step) §|the (game|horizon))[a-z]"
+    r"|except\b|in (all but|at (least|most))\b|(each|every) time (?!§|step)|on (an? \w+|the support\b[^,]*),"
+    r"|at (each|every) (?!(\w+ )?(round|time|step|point|iteration|stage|outcome)\b)[a-z]"
+    r"|the (remaining|other|active|surviving) (arms|rounds) [a-z]+ §)"
+)
+"""The claims beside such words are not for every round."""

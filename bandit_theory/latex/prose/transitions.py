@@ -41,6 +41,10 @@ _FREES = re.compile(
     r"(?:arbitrary|unrestricted|unbounded|no longer)"
     r"|\b(?:allow|consider) (?:for )?(?:an? )?(?:arbitrary|general|unbounded) ([a-z]{3,})"
 )
+_CHANGES_THE_SETTING = re.compile(
+    r"\b(now|in this section)\b[^§]*\b(allow|unbounded|arbitrary (means|rewards|losses)|change over time"
+    r"|(remov|drop|relax|lift)\w* the (\w+ )?assumption)"
+)
 GOES_ON = re.compile(r"^(then|hence|thus|therefore|so|in (this|that) case|it follows|this|consequently)\b")
 
 
@@ -60,6 +64,10 @@ def freed_in(sentence: Sentence) -> str:
     found = _FREES.search(sentence.skeleton)
     is_a_reason = found and re.search(r"\b(since|as|because)\b", sentence.skeleton[: found.start()])
     return (found[1] or found[2]).removesuffix("s") if found and not is_a_reason else ""
+
+
+def changes_the_setting(sentence: Sentence) -> bool:
+    return _CHANGES_THE_SETTING.search(sentence.skeleton) is not None
 
 
 def may_close(sentence: Sentence) -> bool:

@@ -65,8 +65,9 @@ def known_sums(reasoner: Reasoner, request: Request) -> Iterator[Derivation | No
 def falling_terms(reasoner: Reasoner, request: Request) -> Iterator[Derivation | None]:
     """Each term of a falling f is at most its integral from s - 1 to s.
 
-    So from s = m on, exp(-c s) adds up to at most exp(-c (m - 1))/c for c > 0, and from 1 to n >= 0,
-    s**-p adds up to at most n**(1 - p)/(1 - p) for 0 < p < 1.
+    So from s = m on, exp(-c s) adds up to at most exp(-c (m - 1))/c for c > 0, and s**-p to at most
+    (m - 1)**(1 - p)/(p - 1) for p > 1 and m > 1. Up to n, s**-p adds up to at most n**(1 - p)/(1 - p) for
+    0 < p < 1, m >= 1 and n >= 0, and 1/s to at most log(n) for m >= 2 and n >= 1.
     """
     total, here = request.atom, request.here
     if not request.is_upper or not is_sum(total) or (span := Span.of(total)).low is None:
@@ -79,9 +80,15 @@ def falling_terms(reasoner: Reasoner, request: Request) -> Iterator[Derivation |
     if not mentions(rate, index):
         bound = divided(call("exp", times(rate, minus(ONE, span.low))), rate)
         checks = [reasoner.holds(rate, ">", ZERO, here), reasoner.is_defined(rate, here)]
+    elif base == index and (value_of(exponent) or 0) < -1:
+        bound = divided(call("**", minus(span.low, ONE), plus(exponent, ONE)), minus(number(-1), exponent))
+        checks = [reasoner.holds(span.low, ">", ONE, here)]
+    elif base == index and span.high and value_of(exponent) == -1:
+        bound = call("log", span.high)
+        checks = [reasoner.holds(span.low, ">=", number(2), here), reasoner.holds(span.high, ">=", ONE, here)]
     elif base == index and span.high and -1 < (value_of(exponent) or 0) < 0:
         bound = divided(call("**", span.high, plus(exponent, ONE)), plus(exponent, ONE))
         checks = [reasoner.holds(span.low, ">=", ONE, here), reasoner.holds(span.high, ">=", ZERO, here)]
     else:
         return
-    yield follows(Relation(total, "<=", bound), "comparison with an integral", *checks)
+    yield follows(Relation(total, "<=", tidy(bound)), "comparison with an integral", *checks)
