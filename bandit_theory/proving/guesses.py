@@ -10,7 +10,7 @@ import sympy as sp
 from sympy.concrete.gosper import gosper_term
 
 from ..notation.symbolic import Inert, from_sympy, to_sympy
-from ..notation.tree import number
+from ..notation.tree import Variable, call, number
 from ..refuting.landmarks import crossings
 from ..runtime.errors import InputError
 from .context import ScalarContext
@@ -56,6 +56,8 @@ def antiderivative(body: Term, x: Term, context: ScalarContext, written: Term | 
         return sp.Add(*(_elementary(part, x, context) for part in sp.Add.make_args(expand(body))))
     with suppress(Unsupported):
         return _with_raised_powers(body, x, context)
+    with suppress(Unsupported):
+        return _over_a_root(body, x, context)
     if written is not None and (line := _only_line(written, x)):
         u = context.fresh("w", written)
         slope, offset = line[1:]
@@ -93,6 +95,30 @@ def _with_raised_powers(body: Term, x: Term, context: ScalarContext) -> Term:
     return weight * guess
 
 
+def _over_a_root(body: Term, x: Term, context: ScalarContext) -> Term:
+    """R·√Q + c·∫ 1/√Q with a polynomial R, for a polynomial over √Q and a quadratic Q (Ostrogradsky)."""
+    bases = _radicands(body, x)
+    root, square = sp.Mul(*map(sp.sqrt, bases)), expand(sp.Mul(*bases))
+    rest, slope = expand(body * root), derivative(square, x)
+    lead = expand(derivative(slope, x) / 2)
+    if x in symbols(lead) or not (side := context.sign(lead).direction):
+        raise Unsupported
+    if not rest.is_polynomial(x) or sp.degree(rest, x) > _HIGHEST_DEGREE:
+        raise Unsupported
+    outside = sp.S.Zero
+    for k in range(sp.degree(rest, x), 0, -1):
+        part = rest.coeff(x, k) * x ** (k - 1) / (k * lead)
+        outside, rest = outside + part, expand(rest - derivative(part, x) * square - part * slope / 2)
+    width = sp.sqrt(side * lead)
+    angle = to_term(call("atan", Variable("u")), {"u": -slope / (2 * width * root)})
+    return outside * root + rest * (log(slope + 2 * width * root) if side > 0 else angle) / width
+
+
+def _radicands(term: Term, x: Term) -> list[Term]:
+    roots = (own for own in find(term, sp.Pow) if not own.exp.is_Integer and x in symbols(own.base))
+    return list(dict.fromkeys(own.base for own in roots if not isinstance(own.base, exp)))
+
+
 def _only_line(body: Term, x: Term) -> tuple[Term, Term, Term] | None:
     """a·x + b, a and b, if that has parameters and is the argument of each function of x."""
     lines = {atom.args[0] for atom in find(body, Inert) if x in symbols(atom)}
@@ -107,12 +133,15 @@ def _is_hopeless(term: Term, x: Term) -> bool:
     exponent = split_exponential(term)[0]
     logs = [atom for atom in find(term, log) if x in symbols(atom)]
     beside_logs = exponent.xreplace(dict.fromkeys(logs, sp.Dummy()))
+    bases = _radicands(term, x)
+    if len({*bases, *(atom.args[0] for atom in logs if exponent.has(atom))}) > 1:
+        return True
     has_a_root_of_log = any(
         own.is_Pow and not own.exp.is_Integer and own.base.has(*logs) for own in subterms(term)
     )
     if logs and has_a_root_of_log and x in symbols((term * x).xreplace(dict.fromkeys(logs, sp.Dummy()))):
         return True
-    return bool(logs) and (x in symbols(beside_logs) or sum(map(exponent.has, logs)) > 1)
+    return bool(logs) and (x in symbols(beside_logs))
 
 
 def _elementary(term: Term, x: Term, context: ScalarContext) -> Term:

@@ -28,7 +28,7 @@ from ..terms import (
     symbols,
 )
 
-_MOST_SCALES = 5
+_MOST_SCALES, _MOST_PARTS = 5, 4
 
 
 def reduce(goal: Goal) -> Iterator[Reduction]:
@@ -38,12 +38,13 @@ def reduce(goal: Goal) -> Iterator[Reduction]:
             yield by_value(goal, total, apart, "as {0} = {1}.", [])
     for total in find(goal.term, Sum):
         yield from _shifted(goal, total)
-    for integral in filter(symbols, find(goal.term, Integral)):
-        for scale in list(dict.fromkeys(_scales(integral)))[:_MOST_SCALES]:
+    for total in filter(symbols, find(goal.term, Ranged)):
+        for scale in [ONE] if isinstance(total, Sum) else list(dict.fromkeys(_scales(total)))[:_MOST_SCALES]:
             with suppress(Unsupported):
-                if goal.context.sign(scale) == Sign.POSITIVE and (found := _rescaled(goal, integral, scale)):
+                if goal.context.sign(scale) == Sign.POSITIVE and (found := _rescaled(goal, total, scale)):
                     yield found
                     break
+    yield from _on_one_range(goal)
 
 
 def _pulled(term: Term) -> Term:
@@ -92,23 +93,48 @@ def _scales(integral: Term) -> Iterator[Term]:
     yield ONE
 
 
-def _rescaled(goal: Goal, integral: Term, scale: Term) -> Reduction | None:
-    """The integral as a factor times one with no parameter, if x = scale·v makes it so."""
-    context = goal.context
-    low, high = (end if end.is_infinite else expand(context.normal(end / scale)) for end in integral.args[2:])
+def _rescaled(goal: Goal, total: Term, scale: Term) -> Reduction | None:
+    """The total as multiples of some with no parameter, if x = scale·v makes it so. A sum's scale is 1."""
+    context, is_sum = goal.context, isinstance(total, Sum)
+    low, high = (end if end.is_infinite else expand(context.normal(end / scale)) for end in total.args[2:])
     if symbols(low) or symbols(high):
         return None
-    is_ordered = low.is_infinite or high.is_infinite or context.sign(high - low) == Sign.POSITIVE
-    v, inside = opened(integral.over(low, high), context, goal.term, closed=False)
-    body = inside.normal(integral.at(scale * v))
-    constant, factors = factorise(body)
-    moving = sp.Mul(*(factor**times for factor, times in factors if v in symbols(factor)))
-    weight = sp.Mul(constant, *(factor**times for factor, times in factors if v not in symbols(factor)))
-    if not is_ordered or symbols(moving) != {v}:
+    if not (low.is_infinite or high.is_infinite or context.sign(high - low) == Sign.POSITIVE):
         return None
-    value = scale * weight * Integral(moving, v, low, high)
+    v, inside = opened(total.over(low, high), context, goal.term, closed=is_sum)
+    body = factorise(inside.normal(total.at(scale * v)))
+    mixed = [(own, k) for own, k in body.factors if k > 0 and {v} < symbols(own)]
+    common = sp.Mul(body.constant, *(own**k for own, k in body.factors if (own, k) not in mixed))
+    weights: dict[Term, Term] = {}
+    for part in sp.Add.make_args(expand(sp.Mul(*(own**k for own, k in mixed)))):
+        weight, moving = (part * common).as_independent(v, as_Add=False)
+        weights[moving] = weights.get(moving, 0) + weight
+    if len(weights) > _MOST_PARTS or not all(symbols(moving) <= {v} for moving in weights):
+        return None
+    value = scale * sp.Add(*(weight * total.func(moving, v, low, high) for moving, weight in weights.items()))
     needs = [*defined(scale, context), Goal(positive(scale), context)]
-    return by_value(goal, integral, value, "as {0} = {1}, on rescaling.", needs)
+    how = "by linearity" if scale == 1 else "on rescaling"
+    return by_value(goal, total, value, f"as {{0}} = {{1}}, {how}.", needs)
+
+
+def _on_one_range(goal: Goal) -> Iterator[Reduction]:
+    """∫ f from a to b > a is (b − a)·∫ f(a + (b − a)·v) from 0 to 1, and converges exactly if that does.
+
+    The same holds with 1 − v for v, which is tried in the first integral.
+    """
+    integrals = find(goal.term, Integral)
+    ranges = dict.fromkeys(own.args[2:] for own in integrals)
+    if len(ranges) < 2 or any(end.is_infinite for ends in ranges for end in ends):
+        return
+    v = goal.context.fresh("v", goal.term)
+    needs = [Goal(positive(high - low), goal.context) for low, high in ranges]
+    for first in (v, 1 - v):
+        term = goal.term
+        for own in integrals:
+            low, width = own.args[2], own.args[3] - own.args[2]
+            point = expand(low + width * (first if own == integrals[0] else v))
+            term = substitute(term, own, width * Integral(own.at(point), v, 0, 1))
+        yield Reduction("on moving each integral to the range from 0 to 1.", (), [goal.about(term)], needs)
 
 
 TECHNIQUE = Technique("change of variable", reduce, rank=7, cost=0, signs=(*Technique.signs, Sign.ANY))

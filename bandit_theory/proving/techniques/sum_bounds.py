@@ -44,10 +44,22 @@ def reduce(goal: Goal) -> Iterator[Reduction]:
                     yield from by_bound(
                         goal, total, series, -1, "as {0}, whose terms are not negative.", needs
                     )
+        yield from _by_one_term(goal, total)
         if context.is_integer(low) and not symbols(low) and low < 4:
             needs = [] if high.is_infinite else [Goal(non_negative(high - low), context)]
             rest = total.at(low) + total.over(low + 1, high)
             yield by_value(goal, total, rest, "on taking the first term of {0} apart.", needs)
+
+
+def _by_one_term(goal: Goal, total: Term) -> Iterator[Reduction]:
+    """A sum of terms that are not negative is at least its first, and at least its last."""
+    low, high = total.args[2:]
+    i, inside = opened(total, goal.context, goal.term, closed=True)
+    needs = [Goal(non_negative(total.at(i)), inside)]
+    needs += [] if high.is_infinite else [Goal(non_negative(high - low), goal.context)]
+    for end in (own for own in (low, high) if not own.is_infinite):
+        with suppress(Unsupported):
+            yield from by_bound(goal, total, total.at(end), 1, "as {0}, one of its terms.", needs)
 
 
 def _may_converge(series: Term, context: ScalarContext) -> bool:
