@@ -48,6 +48,18 @@ LEMMAS = {
     ],
     "definite(V[n], 0); V[t] == c*V[t - 1] + H[t]; definite(V[0], 0); semidefinite(H[t], 0); c > 0;"
     " matrix(V[t], d); matrix(H[t], d); n >= 0 | n": [("c > 0", "c >= 0"), ("n >= 0", "n >= -1")],
+    "Sum(trace(V[t]**-1*H[t]), (t, 1, n)) <= log(det(V[n])/det(V[0])); V[t] == V[t - 1] + H[t];"
+    " definite(V[0], 0); semidefinite(H[t], 0); matrix(V[t], d); matrix(H[t], d); n >= 1 | n": [
+        ("V[t]**-1", "V[t - 1]**-1"),
+        ("definite(V[0], 0)", "semidefinite(V[0], 0)"),
+        ("n >= 1", "n >= -1"),
+    ],
+    "Sum(trace((A + Sum(H[s], (s, 1, t)))**-1*H[t]), (t, 1, n)) <= log(det(A + Sum(H[s], (s, 1, n)))/det(A));"
+    f" {ONE}; matrix(H[t], d); semidefinite(H[t], 0); n >= 1 | n": [("(s, 1, t)", "(s, 2, t)")],
+    "Sum(inner(g[t], w[t] - u), (t, 1, n)) <= norm(u)**2/(2*c) + c*Sum(norm(g[t])**2, (t, 1, n))/2;"
+    f" w[t] == -c*Sum(g[s], (s, 1, t - 1)); c > 0; {STEPS}": [],
+    "Min(norm(x[t], V[t]**-1)**2, (t, 1, n)) <= log(det(V[n]))/n; V[0] == identity(); vector(x[t], d);"
+    " V[t] == V[t - 1] + x[t]*transpose(x[t]); matrix(V[t], d); n >= 1 | n": [],
 }
 
 

@@ -15,7 +15,7 @@ from ...proving.context import ScalarContext
 from ...proving.guesses import antiderivative
 from ...proving.polynomials import factorise, is_zero, linear_in
 from ...proving.terms import Term, Unsupported, derivative, substitute
-from .folds import ZERO, Fold, atoms, folds, is_hidden, is_plain, replaced, shifted, sums
+from .folds import ONE, ZERO, Fold, atoms, folds, is_hidden, is_plain, members, replaced, shifted, sums
 from .induction import latest_members
 from .instances import bounds_on, is_recurrence
 from .knowledge import Grounds, KnownRelation, Standpoint, because, mentions, resting_on, together
@@ -51,7 +51,17 @@ def by_bounds(fold: Fold, goal: Expr, at: Standpoint, reducer: Reducer) -> Itera
     body = reducer.names.term(fold.at(index))
     stated = folds(goal, *(each.relation for each in at.known))
     extremes = [own for own in stated if own.kind in (Aggregate.MAX, Aggregate.MIN)]
-    for bound in dict.fromkeys(_bounds(fold, body, index, extremes, at, reducer)):
+    guesses = list(_bounds(fold, body, index, extremes, at, reducer))
+    if (inner := Fold.of(body)) and inner.kind == Aggregate.SUM:
+        # Each term is a sum itself, and a hypothesis may give the total of its weights.
+        inside = reducer.with_instances(inside, [index], of_folds=True)
+        totals = {
+            own.left: own.right for own, _ in inside.known if own.operator == "==" and Fold.of(own.left)
+        }
+        for known in list(by_bounds(inner, ONE, inside, reducer)):
+            if not members(guess := replaced(known.relation.right, totals)):
+                guesses, inside = [*guesses, guess], inside.knowing(known)
+    for bound in dict.fromkeys(guesses):
         for side in wanted_sides(fold, goal, reducer) if bound != body else ():
             if each := reducer.prove(Relation(body, side, bound), inside, 2 * QUICK):
                 total, collapsed = total_of(fold, index, bound, inside, reducer)
@@ -68,17 +78,17 @@ def _bounds(
     fold: Fold, body: Expr, index: Variable, extremes: Sequence[Fold], at: Standpoint, reducer: Reducer
 ) -> Iterator[Expr]:
     """Guesses, from the bounds that hypotheses put on members, the ends of a recurrence, and extremes."""
-    members = [
+    moving = [
         atom for atom in atoms(body) if isinstance(atom, Indexed | tree.Indicator) and mentions(atom, index)
     ]
     options = [body]
-    for member in members:
+    for member in moving:
         ends = [*(each.node for each in extremes if each.at(index) == member), *_other_than_zero(member, at)]
         options = [replaced(option, {member: end}) for option in options for end in ends or [member]]
         options = options[:_MOST_OPTIONS]
     yield from options
-    for member in (own for own in members if isinstance(own, Indexed)):
-        is_alone = sum(isinstance(own, Indexed) and own.name == member.name for own in members) == 1
+    for member in (own for own in moving if isinstance(own, Indexed)):
+        is_alone = sum(isinstance(own, Indexed) and own.name == member.name for own in moving) == 1
         if not is_alone:
             continue
         if any(is_recurrence(each, member.name) for each in at.universals):
@@ -99,7 +109,7 @@ def _bounds(
     factors = [(extreme.at(index), extreme.node) for extreme in extremes]
     for universal in (each for each in at.universals if len(each.variables) == 1):
         sides = tree.children(tree.substitute(universal.relation, {universal.variables[0]: index}))
-        factors += [(a, b) for a, b in permutations(sides) if is_plain(b) and b != ZERO and a not in members]
+        factors += [(a, b) for a, b in permutations(sides) if is_plain(b) and b != ZERO and a not in moving]
     for factor, bound in factors:
         with suppress(Unsupported):
             ratio = names.written(factorise(names.algebraic(body) / names.algebraic(factor)).product)

@@ -20,7 +20,7 @@ from ..algebra.polynomials import is_call
 from .bounds import SIDES, by_bounds, shown, sums_in_hand
 from .folds import ONE, ZERO, Fold, atoms, distance, folds, replaced, shifted, sums
 from .induction import latest_members
-from .instances import bounds_on, compared_with
+from .instances import bounds_on, compared_with, is_recurrence
 from .integrals import by_integrals
 from .knowledge import (
     ASSUMED,
@@ -348,6 +348,7 @@ def likely_lemmas(goal: Relation, at: Standpoint) -> Iterator[Relation]:
         for side, other in permutations((relation.left, relation.right)):
             if isinstance(side, Variable) and side.name in free:
                 yield replaced(goal, {side: other})
+    yield from _with_a_potential(goal, at)
     # As in Grönwall's lemma: a bound on a part may suit an induction where the part does not.
     for atom in atoms(goal):
         others = dict.fromkeys(own for _, own in compared_with(atom, at) if sums(own) and own != atom)
@@ -361,3 +362,24 @@ def likely_lemmas(goal: Relation, at: Standpoint) -> Iterator[Relation]:
                 level, total = sorted(part.args, key=lambda arg: bool(folds(arg)))
                 rising = call("*", side, call("Min", ONE, call("/", total, level)))
                 yield replace(goal, left=rising) if place == "left" else replace(goal, right=rising)
+
+
+def _with_a_potential(goal: Relation, at: Standpoint) -> Iterator[Relation]:
+    """A bound f(x[1]) on a sum, less f(x[n + 1]); or one on a sum with a running product, less a share."""
+    if goal.operator[0] not in "<>":
+        return
+    low, high = (goal.left, goal.right)[:: 1 if "<" in goal.operator else -1]
+    for fold in sums(low)[:1]:
+        index, spent = Variable(fold.variable), []
+        for first in (
+            own for own in atoms(high) if isinstance(own, tree.Indexed) and own.indices == (fold.low,)
+        ):
+            if any(is_recurrence(each, first.name) for each in at.universals):
+                parts = [own for own in tree.operands(high, "+") if first in atoms(own) and not folds(own)]
+                last = replace(first, indices=(shifted(fold.high, 1),))
+                spent += [replaced(tree.joined("+", parts), {first: last})] if parts else []
+        for running in folds(fold.body):
+            if running.kind == Aggregate.PRODUCT and distance(running.high, index) == -1:
+                spent.append(call("*", high, running._replace(high=fold.high).node))
+        for own in spent:
+            yield Relation(low, "<=", tree.difference(high, own))

@@ -135,11 +135,13 @@ def members(node: Expr) -> list[Indexed]:
     return [part for part in tree.walk(node) if isinstance(part, Indexed)]
 
 
+@lru_cache(maxsize=1 << 14)
 def is_plain(node: Expr) -> bool:
     """Whether the scalar prover can take it as it is."""
     return not any(isinstance(part, Indexed | Indicator | Over) for part in tree.walk(node))
 
 
+@lru_cache(maxsize=1 << 14)
 def is_hidden(atom: Expr) -> bool:
     """Whether it is an unknown to the scalar prover."""
     return not is_plain(atom) and not fixed_members(atom)
@@ -205,6 +207,7 @@ class Names:
         self._names: dict[object, str] = {}
         self._terms: dict[str, Expr] = {}
         self._canonical: dict[Expr, Expr] = {}
+        self._scalars: dict[Relation, Relation] = {}
 
     def of(self, key: object, *wishes: str) -> str:
         if key not in self._names:
@@ -238,8 +241,12 @@ class Names:
 
     def scalar(self, relation: Relation) -> Relation:
         """With an unknown for each term that the scalar prover cannot take."""
-        hidden = {atom for atom in atoms(relation) if is_hidden(atom)}
-        return mapped(relation, lambda part: self.unknown(part) if part in hidden else None)
+        if relation not in self._scalars:
+            hidden = {atom for atom in atoms(relation) if is_hidden(atom)}
+            self._scalars[relation] = mapped(
+                relation, lambda part: self.unknown(part) if part in hidden else None
+            )
+        return self._scalars[relation]
 
     def algebraic(self, node: Expr) -> Term:
         """A term for sympy, with a symbol for each atom. Raises Unsupported."""

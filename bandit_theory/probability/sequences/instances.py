@@ -186,5 +186,13 @@ def starts(atom: Indexed, at: Standpoint) -> Iterator[tuple[Indexed, list[Relati
                 if len(apart) == 1 and split_offset(apart[0])[0] == ZERO:
                     is_sign = relation.operator[0] not in "<>" or ZERO in (relation.left, relation.right)
                     stated.setdefault(first, []).extend([] if is_sign else [relation])
+    # As w[1, i] == 1 starts each of several recurrences.
+    for universal in at.universals:
+        match atoms(universal.relation):
+            case [Indexed(name, indices)] if name == atom.name and len(indices) == len(atom.indices) > 1:
+                fixed = [place for place, own in enumerate(indices) if not tree.variables(own)]
+                if len(fixed) == 1 and indices[place := fixed[0]] != atom.indices[place]:
+                    at_first = (*atom.indices[:place], indices[place], *atom.indices[place + 1 :])
+                    stated.setdefault(Indexed(name, at_first), [])
     for first, bounds in stated.items():
         yield first, [*bounds, Relation(first, ">", ZERO), Relation(first, ">=", ZERO)]

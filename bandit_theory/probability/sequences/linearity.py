@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -18,6 +18,7 @@ from .instances import bounds_on
 from .knowledge import ASSUMED, Grounds, KnownRelation, Standpoint, because, mentions, resting_on, together
 from .reducer import QUICK, Reducer
 
+Method = Callable[[Relation, Standpoint, Reducer], Grounds | None]
 _MOST_HYPOTHESES = 3
 _MOST_PARTS = 12
 _BY_TERMS = "term by term"
@@ -36,8 +37,13 @@ def sign_of(relation: Relation) -> Operator:
     return "==" if relation.operator == "==" else ">=" if "=" in relation.operator else ">"
 
 
-def term_by_term(goal: Relation, at: Standpoint, reducer: Reducer) -> Grounds | None:
-    """The sums over one range become one, and the rest is either dropped or shared out among its terms."""
+def term_by_term(
+    goal: Relation, at: Standpoint, reducer: Reducer, inner: Method | None = None
+) -> Grounds | None:
+    """The sums over one range become one, and the rest is either dropped or shared out among its terms.
+
+    `inner` is a further method for one term.
+    """
     names, sign = reducer.names, sign_of(goal)
     weak: Operator = "==" if sign == "==" else ">="
     for first in {fold[3:]: fold for fold in sums(goal)}.values():
@@ -54,7 +60,7 @@ def term_by_term(goal: Relation, at: Standpoint, reducer: Reducer) -> Grounds | 
         shared = Relation(call("+", summand, share) if rest else summand, sign, ZERO)
         alone = Relation(left_over, sign, ZERO)
         no_terms = at.assuming(Relation(first.high, "==", shifted(first.low, -1)))
-        if each := _each(shared, index, inside, reducer):
+        if each := _each(shared, index, inside, reducer) or (inner and inner(shared, inside, reducer)):
             other = reducer.holds(first.has_at_least(1), at) or reducer.prove(alone, no_terms, QUICK)
             if other:
                 return resting_on(because(goal, _BY_TERMS, each, method=_BY_TERMS), other, defined)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -35,14 +35,21 @@ from .knowledge import (
     resting_on,
     together,
 )
-from .linearity import centred, hypotheses_on_sums, in_logarithms, split, term_by_term, with_hypotheses
+from .linearity import (
+    Method,
+    centred,
+    hypotheses_on_sums,
+    in_logarithms,
+    split,
+    term_by_term,
+    with_hypotheses,
+)
 from .pairs import by_pairs
 from .planes import by_a_plane, outside_folds
 from .reducer import QUICK, Reducer
 from .rewriting import rewritten
 from .translation import Translation
-
-Method = Callable[[Relation, Standpoint, Reducer], Grounds | None]
+from .weights import by_exponential_weights
 
 _PATIENCE = (20, 120)
 _MOST_EXTREMES, _MOST_REWRITINGS = 2, 3
@@ -362,7 +369,7 @@ def _after_rewriting(goal: Relation, at: Standpoint, reducer: Reducer, most: int
         # Hypotheses on a sequence that has gone would only bring it back.
         gone = _families(goal) - _families(rest)
         universals = tuple(each for each in at.universals if gone.isdisjoint(_families(each.relation)))
-        methods: Sequence[Method] = (_with_patience, *_DIRECT, *further)
+        methods: Sequence[Method] = (_with_patience, *_DIRECT, _by_coordinates, *further)
         if found := _established(rest, replace(at, universals=universals).knowing(*more), reducer, methods):
             lemma = KnownRelation(reducer.names.canonical(rest), found)
             if known.relation.operator == "==":
@@ -370,6 +377,14 @@ def _after_rewriting(goal: Relation, at: Standpoint, reducer: Reducer, most: int
             if found := reducer.prove(goal, at.knowing(known, lemma)):
                 return found
     return None
+
+
+def _by_coordinates(goal: Relation, at: Standpoint, reducer: Reducer) -> Grounds | None:
+    """Term by term, where each term is a claim on sums over rounds, as in AdaGrad's bound."""
+    outer = sums(goal)
+    if len(outer) < 2 or len({fold[3:] for fold in outer}) > 1 or not all(sums(own.body) for own in outer):
+        return None
+    return term_by_term(goal, at, reducer, partial(_established, methods=(_by_induction_or_comparisons,)))
 
 
 def _with_patience(goal: Relation, at: Standpoint, reducer: Reducer) -> Grounds | None:
@@ -380,9 +395,16 @@ def _families(node: Expr) -> set[str]:
     return {member.name for member in members(node)}
 
 
-_DIRECT = (term_by_term, with_hypotheses, _by_a_bound_on_each_term, by_a_plane)
+_DIRECT = (by_exponential_weights, term_by_term, with_hypotheses, _by_a_bound_on_each_term, by_a_plane)
 _FOR_A_LEMMA = (
     *(_from_both_sides, _by_cases, _by_linearity, *_DIRECT, centred, _at_an_extreme, _in_squares),
-    *(_after_rewriting, _by_telescoping, _by_induction_or_comparisons, _after_splitting, by_pairs),
+    *(
+        _by_coordinates,
+        _after_rewriting,
+        _by_telescoping,
+        _by_induction_or_comparisons,
+        _after_splitting,
+        by_pairs,
+    ),
 )
 _ALL = (*_FOR_A_LEMMA, _through_a_lemma, _by_logarithms)

@@ -30,6 +30,7 @@ from .ledger import Ledger, is_linear, joint
 from .naming import is_opaque
 from .norms import NormInHand, of_a_norm, of_a_product, of_the_parts, of_two_norms
 from .recurrences import of_a_recurrence
+from .rounds import of_increments
 from .shapes import Shape, Shapes, is_norm, may_be_undefined
 from .volumes import of_a_matrix, of_means, of_signs, of_squares, of_two_volumes
 from .words import IDENTITY, replaced
@@ -49,6 +50,7 @@ def gather(own: Sequence[Placed], ledger: Ledger) -> Iterator[bool]:
     stated = (each for each in stated if not (each[1] and may_be_undefined(each[0], translator.shapes)))
     others = [each for term in stated for each in _beside(*term, own)]
     of_growths(ledger)
+    of_increments(ledger)
     terms = fresh = list(own[:_MOST_TERMS])
     for _ in range(2):
         fresh = [

@@ -198,6 +198,8 @@ def outer_square(term: Expr) -> tuple[list[Expr], Expr] | None:
     match term:
         case Call("*", (*weight, vector, Linear(LinearOperation.TRANSPOSE, (other,)))) if vector == other:
             return weight, vector
+        case Call("/", (top, bottom)) if found := outer_square(top):
+            return [*found[0], call("/", number(1), bottom)], found[1]
     return None
 
 

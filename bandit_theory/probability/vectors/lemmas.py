@@ -125,6 +125,13 @@ SQUARE_COMPLETED = LinearLemma(
 INVERSE_TRACE = LinearLemma("The arithmetic and harmonic means", "trace(V)*trace(V**-1) >= d**2")
 TRACE_BOUND = LinearLemma("A semidefinite matrix", "inner(x, V*x) <= trace(V)*inner(x, x)")
 WEIGHTED_TRACE = LinearLemma("Where V - W and A are semidefinite", "trace(A*V) >= trace(A*W)")
+THREE_POINTS = LinearLemma(
+    "Where y equals x - c*g", "2*c*inner(g, x) == norm(x)**2 - norm(y)**2 + c**2*norm(g)**2"
+)
+_STEPWISE = "Concavity of log det, where S adds up trace(V[t]**-1*(V[t] - V[t - 1])) on the way from W to V"
+INCREMENTS = LinearLemma(_STEPWISE, "S <= log(det(V)) - log(det(W))")
+TRACED_INCREMENTS = LinearLemma(_STEPWISE, "S <= d*log(trace(V)/d) - log(det(W))")
+
 _GAIN = "log(det(V[n])/det(W))"
 _MOST_GAIN = "(d*log(1 + count*L**2/(d*c)))"
 """It is at least GAIN, where norm(x[t]) <= L, W - c*I is semidefinite and c > 0."""
@@ -135,6 +142,7 @@ def _potentials(gain: str) -> list[LinearLemma]:
         LinearLemma(_POTENTIAL, f"Sum(Min(1, {_WIDTH}**2), (t, first, n)) <= 2*{gain}"),
         LinearLemma(_POTENTIAL, f"Sum(Min(1, {_WIDTH}), (t, first, n)) <= sqrt(2*count*{gain})"),
         LinearLemma("Rank-one updates", f"Sum(norm(x[t], V[t]**-1)**2, (t, first, n)) <= {gain}"),
+        LinearLemma("Rank-one updates", f"Sum(norm(x[t], V[t]**-1), (t, first, n)) <= sqrt(count*{gain})"),
     ]
 
 

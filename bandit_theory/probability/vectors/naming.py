@@ -169,9 +169,10 @@ def is_opaque(matrix: Expr) -> bool:
 
 
 def _in_time(matrix: Expr) -> tuple[Expr, Expr] | None:
-    """V + Σ x·xᵀ with `_TIME` for the end of the sum, and that end."""
+    """V + Σ x·xᵀ, or V + another sum, with `_TIME` for the end of the sum, and that end."""
     terms = matrix.args if is_call(matrix, "+") else ()
-    sums = [term for term in terms if isinstance(term, Binder) and outer_square(term.body)]
+    sums = [term for term in terms if isinstance(term, Binder)]
+    sums = [term for term in sums if outer_square(term.body)] or sums
     if len(sums) != 1 or sums[0].operator != "Sum":
         return None
     # One name for the index, so that equal sums look equal.

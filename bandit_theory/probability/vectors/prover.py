@@ -47,6 +47,7 @@ from .ledger import Ledger
 from .naming import Naming, subject_of, with_estimates_written_out
 from .recurrences import of_each_round, of_projected_steps
 from .restatements import DUALITY, by_duality, multiplied_out, with_angles
+from .rounds import by_an_average, by_three_points
 from .selection import are_too_few, choices, equations_and_signs, potentials, signs
 from .shapes import Shape, Shapes, is_norm, may_be_undefined
 from .spectra import diagonalised
@@ -65,6 +66,12 @@ def prove(statement: Expr, context: Context, effort: Effort = Effort.FULL) -> Pr
     shapes = Shapes([statement, *(entry.content for entry in context.entries)])
     if not shapes.is_linear:
         return prover.prove(statement, context, effort)
+    if not (shapes.occur_in(statement) or context.is_complete or effort in (Effort.BRIEF, Effort.PATIENT)):
+        # A name for a norm, as in a[t] = ‖x[t] − u‖², is best left a name.
+        plain_entries = tuple(own for own in context.entries if not shapes.occur_in(*terms_of(own.content)))
+        found = prover.prove(statement, replace(context, entries=plain_entries), Effort.SECOND)
+        if found.steps:
+            return found
     if product := _without_an_inverse(statement, shapes):
         found = _prove_linear(
             product, context, shapes, Effort.BRIEF if effort == Effort.BRIEF else Effort.SECOND
@@ -222,9 +229,26 @@ class _LinearProof:
     def _restated_tries(self, own: Sequence[Placed]) -> Iterator[_Try]:
         """For the step in other forms. That it is defined as it stands has been shown."""
         translator, step = self.translator, self.statement
-        if not isinstance(step, Relation) or not any(isinstance(node, Binder) for node in walk(step)):
+        if not isinstance(step, Relation):
             return
-        terms = dict(translator.terms)
+        terms, translator.used = dict(translator.terms), []
+        with suppress(Untranslatable):
+            if self.context.is_complete and (mean := by_an_average(step, Ledger(translator, step))):
+                goal, more = self._goals.of(mean), list(translator.used)
+                mine = [each for each in translator.terms if each not in terms or each in own]
+                tries = self._tries(goal, mine, Ledger(translator, mean), Effort.SECOND)
+                yield from ((goal, more, *each) for each in tries)
+        translator.terms = dict(terms)
+        if not any(isinstance(node, Binder) for node in walk(step)):
+            return
+        with suppress(Untranslatable):
+            if self.context.is_complete and (
+                found := by_three_points(step, ledger := Ledger(translator, step))
+            ):
+                translator.used = list(found[1])
+                goal = self._goals.of(found[0])
+                yield goal, list(translator.used), self._with(list(ledger.facts), ledger), Effort.SEQUENCES
+        translator.terms = dict(terms)
         with suppress(Untranslatable):
             if opened := multiplied_out(step, ledger := Ledger(translator, step)):
                 translator.used = []

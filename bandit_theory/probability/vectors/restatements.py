@@ -104,7 +104,7 @@ def by_duality(step: Expr, taken: set[str], ledger: Ledger) -> tuple[Expr, Expr]
         if any(isinstance(node, Binder) for node in walk(vector)):
             z = new_vector(taken | names_in(step), ledger.translator.knowledge)
             length = Linear(LinearOperation.NORM, (z, *weight))
-            return _put(step, norm, _inner(z, (), _image(weight, vector, ledger))), length
+            return put(step, norm, _inner(z, (), _image(weight, vector, ledger))), length
     return None
 
 
@@ -126,9 +126,8 @@ def _outermost(node: Expr) -> Iterator[Expr]:
         yield from (norm for part in children(node) for norm in _outermost(part))
 
 
-def _put(node: Expr, old: Expr, new: Expr) -> Expr:
+def put(node: Expr, old: Expr, new: Expr) -> Expr:
+    """Outside every sum, quantifier and average."""
     if node == old:
         return new
-    return (
-        map_children(node, lambda part: _put(part, old, new)) if isinstance(node, Call | Relation) else node
-    )
+    return map_children(node, lambda part: put(part, old, new)) if isinstance(node, Call | Relation) else node
