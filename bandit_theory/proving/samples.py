@@ -104,12 +104,15 @@ class Points:
         """False if the fact clearly fails at some point."""
         if fact.term.is_Rational or not self.count:
             return not self.count or self.seen(fact.term) in fact.sign
-        # A short polynomial that comes out as exactly 0 is at an end of its range, and not just small.
-        is_plain = size(fact.term) <= 7 and not fact.term.has(Inert)
-        is_plain = is_plain and all(power.exp.is_Rational for power in fact.term.atoms(sp.Pow))
-        if is_plain and Sign.ZERO not in fact.sign and (self.estimate(fact.term)[0] == 0).mean() > 0.01:
+        if Sign.ZERO not in fact.sign and any(map(self._vanishes, sp.Mul.make_args(fact.term))):
             return False
         return self.seen(fact.term) in fact.sign | Sign.ZERO
+
+    def _vanishes(self, factor: Term) -> bool:
+        """A short polynomial that comes out as exactly 0 is at an end of its range, and not just small."""
+        is_plain = size(factor) <= 7 and not factor.has(Inert)
+        is_plain = is_plain and all(power.exp.is_Rational for power in factor.atoms(sp.Pow))
+        return is_plain and bool((self.estimate(factor)[0] == 0).mean() > 0.01)
 
     @np.errstate(all="ignore")
     def multiple(self, term: Term, other: Term) -> Term | None:

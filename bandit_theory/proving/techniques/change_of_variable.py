@@ -8,6 +8,7 @@ from itertools import combinations
 
 import sympy as sp
 
+from ..context import ScalarContext
 from ..facts import Fact, Sign, zero
 from ..goals import RELATIONS, Goal, Reduction, Technique
 from ..terms import Term, Unsupported, exp, find, log, ordered, substitute, symbols
@@ -27,13 +28,21 @@ def reduce(goal: Goal) -> Iterator[Reduction]:
         with suppress(Unsupported):
             apart = context.assume(*(Fact.of(y, context.sign(y) & Sign.NON_ZERO) for y in edges))
             signs = [Fact.of(u, sign) for sign in [apart.sign(product)] if sign != Sign.ANY]
+            # A new context is dear, and most products leave as many variables as there were.
+            if len(symbols(_renamed(goal, x, u / rest, apart.assume(*signs)))) >= len(
+                symbols(goal.polynomial)
+            ):
+                continue
             wider = apart.replacing(x, u / rest, *signs)
-            premise = goal.about(wider.normal(substitute(goal.term, x, u / rest)), wider)
-            if len(symbols(premise.polynomial)) < len(symbols(goal.polynomial)):
+            if len(symbols(term := _renamed(goal, x, u / rest, wider))) < len(symbols(goal.polynomial)):
                 cases = [goal.about(goal.term, context.assume(zero(y))) for y in edges]
                 reason = "on writing {} for {}, unless a factor is 0." if edges else "on writing {} for {}."
-                yield Reduction(reason, (u, product), [goal.about(premise.polynomial, wider), *cases])
+                yield Reduction(reason, (u, product), [goal.about(term, wider), *cases])
                 return
+
+
+def _renamed(goal: Goal, x: Term, value: Term, context: ScalarContext) -> Term:
+    return goal.about(context.normal(substitute(goal.term, x, value)), context).polynomial
 
 
 def _products(goal: Goal) -> Iterator[tuple[Term, Term]]:

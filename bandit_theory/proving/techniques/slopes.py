@@ -26,4 +26,4 @@ def reduce(goal: Goal) -> Iterator[Reduction]:
             return
 
 
-TECHNIQUE = Technique("cases", reduce, rank=22, cost=1, waits_for_sums=True, signs=INEQUALITIES)
+TECHNIQUE = Technique("cases", reduce, rank=17, cost=0, waits_for_sums=True, signs=INEQUALITIES)
