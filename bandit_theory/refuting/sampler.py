@@ -11,7 +11,7 @@ from itertools import accumulate, combinations, permutations
 
 from flint import arb
 
-from ..notation.tree import Constant, Expr, Relation, Variable, difference, number, variables, walk
+from ..notation.tree import Call, Constant, Expr, Relation, Variable, difference, number, variables, walk
 from ..numerics import precision
 from .algebraic import roots
 from .known_numbers import fractions
@@ -36,6 +36,11 @@ class WeightedChoices:
     places: list[Position]
     weights: list[float]
     determined: bool
+
+
+def _rounded_in(relation: Relation) -> tuple[str, ...]:
+    calls = (node for node in walk(relation) if isinstance(node, Call))
+    return variables(*(node for node in calls if node.function in ("floor", "ceiling")))
 
 
 class Sampler:
@@ -81,7 +86,10 @@ class Sampler:
             ready = self._ready(name, before)
             equalities = [index for index in ready if self._uses[index][0].operator == "=="]
             count = 2 * (not ready) + 20 * len(equalities[1:])
-            count += 5 * bool(equalities and name in self.prober.integers)
+            rounded = [_rounded_in(self._uses[index][0]) for index in equalities]
+            count += 5 * (name in self.prober.integers and not all(rounded))
+            # Solved for x, m == ceiling(x) gives only the points at which nothing is rounded.
+            count += 10 * any(name in own for own in rounded)
             unsolved = (index for index in ready if not self._crossings(index, name))
             return count + sum(30 if index in equalities else 3 for index in unsolved)
 

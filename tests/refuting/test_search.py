@@ -267,3 +267,8 @@ def test_no_hint_merely_restates_the_left_side(claim):
 def test_no_constant_is_offered_where_none_would_do():
     claim = "-p*log(p) <= 20*p | 0 < p < 1"
     assert not any("constant" in each.text for each in suggest_repairs(problem(claim), refutation(claim)))
+
+
+def test_a_rounded_parameter_is_not_drawn_only_where_nothing_is_rounded():
+    claim = "floor((t - k)/m) - floor((s - k)/m) >= floor(w/K*(t - s))"
+    assert refutation(f"{claim} | m == ceiling(K/w); 0 <= s < t; 1 <= k <= K; 0 < w < 1 | s t k K m")
