@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from ..findings.finding import Repair
@@ -13,7 +14,7 @@ from ..probability.models.edits import Edit, Slip
 from ..probability.models.evidence import Counterexample, Examination, Miscopy, Test
 from ..probability.models.symbols import is_plain_family
 from .changes import change, clipped, differences
-from .relevance import is_equation
+from .relevance import has_chance, is_equation
 
 NEWS = "It says something new about an unknown, which the facts at hand do not give."
 _MOST_VALUES, _LONGEST_TERM = 12, 50
@@ -41,6 +42,9 @@ def likelihood(seen: Examination, fix: Edit, is_proved: bool, uses_a_citation: b
     # A bound that is tighter than the facts give may be the author's own, unless the step cites those facts.
     if seen.leans_on_facts and not uses_a_citation:
         score -= 0.15 if is_sure and seen.slack < TIGHT else 0.4
+    # "Or" for "and" mends nearly any claim on a chance, as a larger factor does a bound on a function's mean.
+    is_a_guess = fix.slip == Slip.OPERATOR or (_has_a_function(fix.result) and not is_equation(fix.result))
+    score -= 0.35 * (not is_proved and is_a_guess and has_chance(fix.result))
     # Many edits make an inequality hold in small models. The right one leaves it tight.
     if not is_proved and not is_equation(fix.result):
         score -= (
@@ -48,12 +52,18 @@ def likelihood(seen: Examination, fix: Edit, is_proved: bool, uses_a_citation: b
             + 0.15 * (seen.slack > TIGHT)
             + 0.3 * _has_unmodelled_function(fix.result)
         )
+    score -= 0.5 * (not is_proved and is_equation(fix.result) and seen.slack > TIGHT)
     return round(score - (0.05 if is_firm(seen) or is_proved else 0.2) * bool(seen.dropped), 2)
 
 
 def _has_unmodelled_function(link: Expr) -> bool:
     """Such as a variance or an argmax, of which a model knows nothing."""
     return any(isinstance(node, Indexed) and not is_plain_family(node.name) for node in walk(link))
+
+
+def _has_a_function(link: Expr) -> bool:
+    """Such as a loss f, which may be convex."""
+    return any(isinstance(node, Indexed) and re.match(r"[fgFL](_.*)?\(#", node.name) for node in walk(link))
 
 
 def miscopy(found: Miscopy) -> Repair:

@@ -102,6 +102,8 @@ class Mender:
                 models.insert(0, breach)
             elif search.models and _is_close(edit, slack) and not self._flattens(edit, search.models):
                 found.append((edit, slack))
+            elif not search.models and is_equation(edit.result) and not self._flattens(edit, models):
+                found.append((edit, 1))  # As loose as can be, so that only a proof makes it count.
             if work <= 0 or len(found) == _MOST_FIXES or (found and slack < _TIGHT):
                 break
         return found

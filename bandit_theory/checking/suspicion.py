@@ -192,7 +192,8 @@ def _explained(step: Expr, entries: Sequence[Entry], seen: Examination, found: _
         return replace(seen, is_news=True)
     if is_about_sets(step) or (not leans and spells_out_an_event(link)):
         return replace(seen, is_news=True)
-    if about and not leans and (is_of_a_chance or not any(theory.formulas(name) for name in about)):
+    is_of_a_chance &= bool(about) or not all(map(has_chance, children(link)))
+    if not leans and (is_of_a_chance or (about and not any(theory.formulas(name) for name in about))):
         return replace(seen, is_news=True)
     if not leans and fixes[0][0].slip in (Slip.SIGN, Slip.DIRECTION) and _may_be_assumed(link, bare):
         return seen

@@ -65,7 +65,7 @@ class Argument:
         self._lists = Lists(self.scopes)
         self.steps = self._chains.steps
         self.provisos = Provisos(self.scopes, self._setups.names.term)
-        self._setups.rewards.game.note_limits(lexicon.usage.limits)
+        self._setups.rewards.game.note_limits(lexicon.usage)
         self._claimed: list[ScopedFact] = []
         """What the last relation of the paragraph claims. Empty if it is no claim."""
         self._recalled: tuple[ScopedFact, ...] = ()

@@ -174,7 +174,8 @@ def _first_of(index: str, fact: ScopedFact) -> Expr:
     """As the sums in the same proof have it."""
     result = fact.steps[-1].result if fact.steps else None
     before = (one.content for one in (result.proof if result else ()) if one.time < fact.time)
-    return number(first_value(index, [term for content in before for term in terms_of(content)]))
+    terms = [term for content in before for term in terms_of(content)]
+    return number(first_value(index, terms, fact.steps[-1].game.from_zero if fact.steps else ()))
 
 
 def _confines(one: ScopedFact, names: Sequence[str], assumed: Sequence[ScopedFact], fact: ScopedFact) -> bool:

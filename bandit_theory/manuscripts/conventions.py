@@ -61,7 +61,7 @@ GAP = r"\\Delta(_\{#\}|\(#\))"
 _WITHIN: tuple[Operator, Operator] = ("<=", "<")
 _FUNCTIONS = (*"fFgGhM", "phi", "varphi", "Phi", "psi", "Psi", "Lambda")
 """The t of `M_X(t)` is a real number, where that of `U_a(t)` is a round."""
-_CAP = re.compile(r"[st] <= [Tn]|[aij] <= [Kk]")
+_CAP = re.compile(r"[mst] <= [Tn]|[aij] <= [Kk]")
 ARM_COUNTS = tuple(map(Variable, "KkN"))
 _A_COUNT = (
     r"number|integer|horizon|budget|size|length|count|cardinality|index|rank|depth|total|multiple|power"
@@ -82,7 +82,9 @@ CONVENTIONS = (
 )
 
 
-def convention_for(symbol: Symbol, terms: Sequence[Expr]) -> Convention | None:
+def convention_for(
+    symbol: Symbol, terms: Sequence[Expr], from_zero: Container[str] = ()
+) -> Convention | None:
     """A letter that stands as an index is counted from 1, or from 0 where a sum does so."""
     if _is_noise(symbol, terms):
         return None
@@ -99,7 +101,7 @@ def convention_for(symbol: Symbol, terms: Sequence[Expr]) -> Convention | None:
     )
     if not is_index or symbol.name in tuple("efghwxyz"):
         return None
-    return Convention("", ((">=", first_value(symbol.name, terms)),), is_integer=True)
+    return Convention("", ((">=", first_value(symbol.name, terms, from_zero)),), is_integer=True)
 
 
 def is_described_otherwise(symbol: Variable, words: str) -> bool:
@@ -247,13 +249,13 @@ def within_the_horizon(
     ]
     for cap in dict.fromkeys(one for own in ranges for one in own if _CAP.fullmatch(to_text(one))):
         bound, last = children(cap)
-        for name in sorted(in_hand & ({to_text(bound)} if to_text(bound) in "st" else set("abij"))):
-            is_of_the_game = last == ((game.horizon or Variable("T")) if name in "st" else game.arms)
+        for name in sorted(in_hand & ({to_text(bound)} if to_text(bound) in "mst" else set("abij"))):
+            is_of_the_game = last == ((game.horizon or Variable("T")) if name in "mst" else game.arms)
             # "For all t >= 1" goes past the horizon, but "for a >= 2" is of arms.
             ranges_it = (one for one in said if name in "st" or len(variables(one)) > 1)
             if not any(Variable(name) in children(one) for one in ranges_it):
                 *first, within = whole_numbers(Variable(name), number(1), last)
-                is_counted = name not in "st" and not any(Variable(name) in children(one) for one in said)
+                is_counted = name not in "mst" and not any(Variable(name) in children(one) for one in said)
                 yield from ((one, is_of_the_game) for one in (*first * is_counted, within))
     if all(name in free and name in variables(statement) for name in "tT"):
         yield Relation(Variable("t"), "<=", Variable("T")), False

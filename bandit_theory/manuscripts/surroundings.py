@@ -102,7 +102,8 @@ def with_conventions(
     usual = {
         name: found
         for name, one in free.items()
-        if (found := convention_for(one, terms)) and (found.is_integer or name not in _random(contents))
+        if (found := convention_for(one, terms, step.game.from_zero))
+        and (found.is_integer or name not in _random(contents))
     }
 
     said: list[Said] = [(wholeness_of(one), True) for one in limits if one.name not in defined]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import TypeGuard
@@ -139,11 +139,11 @@ def for_all(
     return implication(left, statement) if kind == Aggregate.FOR_ALL else conjunction([*left, statement])
 
 
-def first_value(index: str, terms: Sequence[Expr]) -> int:
-    """0 if each sum over that letter starts there, and otherwise 1."""
+def first_value(index: str, terms: Sequence[Expr], from_zero: Container[str] = ()) -> int:
+    """0 if each sum over that letter starts there, in these terms or in the paper, and otherwise 1."""
     sums = (one for term in terms if index in bound_letters(term) for one in nodes(term))
     starts = {one.limits[0] for one in sums if isinstance(one, Binder) and one.variable == index}
-    return int(starts != {number(0)})
+    return int(starts != {number(0)} and index not in from_zero)
 
 
 def innermost(content: Content) -> Content:

@@ -43,6 +43,8 @@ TERMS = {
     "𝛿𝑥 + 𝜖 + 𝜀": "delta*x + epsilon + varepsilon",
     r"\mathbf{x} \cdot (\boldsymbol\mu - \mathbf{y})": "inner(x_bold, mu_bold - y_bold)",
     r"\frac12 x": "1/2*x",
+    r"\mathbb{E}[X; Y > 0, \urcorner A]": "E[X*Indicator(Y > 0 and not A)]",
+    r"\varPhi + N_i^T": "varPhi + N_i_T",
     r"\log T \log\log T": "log(T)*log(log(T))",
     r"\log^2 T + \ln T^2 + log(x)": "log(T)**2 + log(T**2) + log(x)",
     r"\log_2 n / \log 3": "log(n)/log(2)/log(3)",
@@ -159,6 +161,7 @@ STATEMENTS = {
     r"x \in \mathbb{R}^d, V \succ 0": "x in R_bb_d and definite(V, 0)",
 }
 AMBIGUOUS = {
+    r"(2 x)^T y": ["transpose(2*x)*y", "(2*x)**T*y"],
     r"1/2\tau": ["1/(2*tau)", "1/2*tau"],
     r"a/b/c": ["a/b/c", "a/(b/c)"],
     r"T/2 \log T": ["T/2*log(T)", "T/(2*log(T))"],
@@ -194,6 +197,7 @@ AMBIGUOUS = {
     r"x^T y": ["transpose(x)*y", "x**T*y"],
 }
 UNINTERPRETED = [
+    r"\nabla_t",
     r"|\mathcal{A}|",
     r"\arg\max_a \mu_a",
     r"\nabla f(x)",

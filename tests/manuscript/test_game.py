@@ -195,6 +195,10 @@ def test_the_first_rounds_count_once_only_if_the_text_says_so(write, words, is_p
             r"\Pr(\exists s \le T: \hat\mu_{i,s} \ge \mu_i + \sqrt{2\log(1/\delta)/s}) \le \delta",
             "flagged",
         ),
+        ("", r"\mathbb{P}(Y = 1) = \mathbb{P}(Y = -1)", "open"),
+        ("", r"\sqrt{\mathbb{E}[Z^2]} = \sqrt{\mathrm{Var}(Z)}", "open"),
+        ("", r"\mathbb{E}[f(\bar x)] \le \frac1T \mathbb{E}[\sum_{t=1}^T f(x_t)]", "open"),
+        (r"Let $N_i$ count the pulls of arm $i$.", r"\sum_{i=2}^K \mathbb{E}[N_i]/(K-1) \le T/K", "flagged"),
         ("PROOF Assume the contrary.", r"2\sqrt{T} \le \sqrt{T}", "open"),
     ],
 )

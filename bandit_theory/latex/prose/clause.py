@@ -370,7 +370,9 @@ class Clause:
 
     def sort_of(self, formula: Formula) -> str:
         """The word that narrows a variable, as in "every active arm a" and "for T large enough"."""
-        return narrowing_in(self.lead(formula), self.tail(formula))
+        tails = self.words.split(FORMULA)[[one for one, _ in self.roles].index(formula) + 1 :]
+        has_a_condition = tails[0] == " with " and tails[1:] and re.match(" (that|which) ", tails[1])
+        return narrowing_in(self.lead(formula), tails[1] if has_a_condition else tails[0])
 
     @property
     def is_only_likely(self) -> bool:

@@ -6,11 +6,13 @@ import re
 from collections.abc import Iterator, Sequence
 
 from ...notation.names import stem_of
+from ...notation.parser import is_event
 from ...notation.tree import (
     INTEGERS,
     REALS,
     Expr,
     Indexed,
+    Indicator,
     Linear,
     LinearOperation,
     Member,
@@ -49,10 +51,10 @@ _NOUN = re.compile(
 )
 _VERB = re.compile(
     r"(?:['’]s)? ?,? ?(?:(?:be|is|are|denotes?|forms?|as|its|has|have|takes?|lies?|we denote|counts?)\b"
-    r"|(?:for )?(?:the|their) (?=number|sample|empirical|average|mean of))"
+    r"|(?:for )?(?:the|their) (?=(?:total )?number|sample|empirical|average|mean of))"
 )
 _END = re.compile(
-    r"\b(then|where|if|so|let|and by|hence|such that|for (all|any|every|each))\b"
+    r"\b(then|where|if|so|let|and by|hence|such that|meaning that|for (all|any|every|each))\b"
     r"|(?<!mean )(?<!means )(?<!proxy )(?<!arm )(?<!action )(?<!expert )§\d+ (be|is|are|denote|its)\b"
 )
 _IS_AN_ATTRIBUTE = re.compile(r"\b(with|and|of) (\w+ )?(means?|prox(y|ies)|variances?) $")
@@ -117,6 +119,9 @@ _IDENTICAL = re.compile(r"(?<!non-)(?<!not )\b(i\.?i\.?d\b|identically distribut
 _EXTREME = re.compile(
     r" *(be|is|denotes?) the ((?P<least>smaller|lesser|minimum)|larger|greater|maximum) "
     r"of §(?P<one>\d+) and §(?P<other>\d+)[ .,;]*$"
+)
+_INDICATOR = re.compile(
+    rf" *(?:be|is|denotes?) the indicator (?:of|that) (?:the event (?:that )?)?{MARK}(?:[.;]|, and| *$)"
 )
 _COLLECTION = re.compile(r"\b(sequence|family|collection|sample) of\b")
 _AFTER_THE_HEAD = re.compile(
@@ -242,6 +247,8 @@ class Descriptions:
                 self._rewards.game.identical |= {subject.name}
         if (extreme := _EXTREME.match(words)) and (pair := self._pair_in(extreme)):
             yield Definition(subject, call("Min" if extreme["least"] else "Max", *pair))
+        if (shown := _INDICATOR.match(words)) and (event := self._event_in(shown)):
+            yield Definition(subject, Indicator(event))
         own = re.split(r",? and (?:§|(?:set|put|write|define) |$)|, (?:§|the |then |we )", words)[0]
         if _COUNT.search(own) and not re.search(r"\b(expected|average|mean)\b", own):
             if isinstance(subject, Indexed):
@@ -252,6 +259,8 @@ class Descriptions:
             r" *((be|is|denotes?) the number of|counts? the) (?!.*\b(per|minus|divided|times|over)\b)", own
         ):
             yield from (Member(subject, INTEGERS), Relation(number(0), "<=", subject))
+        if re.match(r" *(be|is|denotes?) the probability (of|that)\b", own):
+            yield from _within_the_unit(subject)
         if re.search(r"\b(integers?|natural numbers?)\b", head):
             yield Member(subject, INTEGERS)
         if (
@@ -280,6 +289,10 @@ class Descriptions:
             yield definition
         elif has_a_law and not is_made_of_others:
             yield from laws_of(self._said, subject, words, head)
+
+    def _event_in(self, found: re.Match[str]) -> Expr | None:
+        event = self._said.read(self._said.formula(found))
+        return event if event and is_event(event) else None
 
     def _pair_in(self, found: re.Match[str]) -> list[Expr]:
         terms = [self._said.read(self._said.formulas[int(found[place])]) for place in ("one", "other")]

@@ -218,7 +218,9 @@ def laws_of(said: Phrases, subject: Variable | Indexed, words: str, head: str) -
     is_conditional = said.is_conditional
     if mean and not is_conditional:
         yield Relation(Expectation(subject), "==", mean)
-        variance = like_subject(said.term(re.search(rf"\b(?:and|with) variances? {MARK}(?!\d| or )", words)))
+        variance = like_subject(
+            said.term(re.search(rf"\b(?:and|with) (?:finite |common )?variances? {MARK}(?!\d| or )", words))
+        )
         if variance and not re.search("gaussian|normal", head):
             square = variance if is_centred else call("+", variance, call("**", mean, number(2)))
             yield Relation(Expectation(call("**", subject, number(2))), "==", square)

@@ -6,12 +6,13 @@ Only the plain wording of each is taken. Any further word may change the meaning
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from ...notation.names import letter_of, stem_of
 from ...notation.tree import Call, Expr, Indexed, Variable, difference, number
 from ..formulas.items import spelled, split
+from ..terms.lexicon import Usage
 from .phrases import MARK, Phrases
 from .plain_words import OF_A_COUNT, is_plain
 
@@ -80,6 +81,8 @@ class Game:
     """What has been called the number of "arms", of "rounds" and of "dimensions"."""
     summed: Mapping[str, Expr] = field(default_factory=dict)
     """The same, as the paper's sums have them."""
+    from_zero: frozenset[str] = frozenset()
+    """The indices that the paper always counts from 0."""
     played: frozenset[str] = frozenset()
     """The families that are said to be the played arm."""
     arm_letters: frozenset[str] = frozenset()
@@ -132,9 +135,10 @@ class Game:
         size, *others = self.named.get(noun) or [self.summed.get(noun)]
         return size if not others and size in [Variable(letter) for letter in letters] else None
 
-    def note_limits(self, limits: Mapping[str, Collection[str]]) -> None:
+    def note_limits(self, usage: Usage) -> None:
+        self.from_zero = frozenset(usage.only_from_zero)
         for letters, noun in (("j", "arms"), ("ai", "arms"), ("t", "rounds")):
-            ends = {end for letter in letters for end in limits.get(letter, ())}
+            ends = {end for letter in letters for end in usage.limits.get(letter, ())}
             if len(ends) == 1 and (noun == "rounds" or ends <= set("Kk")):
                 self.summed = {**self.summed, noun: Variable(ends.pop())}
 

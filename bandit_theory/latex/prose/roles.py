@@ -33,7 +33,8 @@ _CUES = {
     r"|(may|might|can|could) (happen|be) that|possible that|(for|in) which (some|an?|no)",
     Role.EVENT: r"(on|under|given|condition(ed|ally)? on) (the|this) (\w+[ -]){0,2}event( that"
     r"| where)?"
-    r"|(^|(?<=, )|(?<=that )|(?<=and )|(?<=thus )|(?<=hence )|(?<=then )|(?<=so )|(?<=fore ))"
+    r"|(^|(?<=, )|(?<=that )|(?<=and )|(?<=thus )|(?<=hence )|(?<=then )|(?<=so )|(?<=fore )|(?<=still )"
+    r"|(?<=again ))"
     r"(on( the complement of)?|(outside( of)?|off)( the (\w+ )?event)?)(?= *$)",
     Role.QUANTIFIER: r"for (all|any|every|each)|(at|in) (any|each|every)"
     r"|for(?![a-z ]*(contradiction|moment))(?=( an?| \w+){0,3} *$)",
@@ -83,7 +84,7 @@ _SAYS_WHICH = re.compile(r"\b(at|in|of|after|to|by|from) (\w+ )?$")
 """As "at time t" does in "let r_t be the reward at time t", which fixes no t."""
 _LEADS_TO_THE_POINT = re.compile(r"\b(then|we have|it holds)\b")
 _LIST_GOES_ON = re.compile(r"[ ,:]*(and |then\b.*|we have\b.*|it holds\b.*)?$")
-_COUNTS_THE_GAME = re.compile(r" (?!and|or|for|of)([a-z-]+ )?(arms|experts|actions)\b")
+_COUNTS_THE_GAME = re.compile(r" (?!and|or|for|of)(([a-z-]+ )?(arms|experts|actions)|rounds)\b")
 _IS_COUNTED = re.compile(
     r"\b((counts?|consists? of|contains?) (the|those|all)"
     r"|(number|set|collection) of|at most (one|two|§))( [a-z-]+){0,2} (§ )?"

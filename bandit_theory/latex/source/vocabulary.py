@@ -35,7 +35,7 @@ SYNONYMS = {
             "\\|": "Vert parallel",
             "(": "lparen",
             ")": "rparen",
-            "\\neg": "lnot",
+            "\\neg": "lnot urcorner",
             "[": "lbrack",
             "]": "rbrack",
             "\\{": "lbrace",
@@ -69,7 +69,8 @@ SYNONYMS = {
     **{"ε": "\\varepsilon", "ϵ": "\\epsilon", "φ": "\\varphi", "ϕ": "\\phi", "∆": "\\Delta", "µ": "\\mu"},
 }
 LETTERS = commands(" ".join(GREEK.values())) | commands(
-    "varepsilon varphi vartheta varrho varsigma varpi varkappa Upsilon ell imath jmath triangle"
+    "varepsilon varphi vartheta varrho varsigma varpi varkappa Upsilon ell imath jmath triangle "
+    "varGamma varDelta varTheta varLambda varXi varPi varSigma varUpsilon varPhi varPsi varOmega"
 )
 ACCENTS = commands("hat bar tilde check breve dot ddot vec underline mathring")
 FONT_SWITCHES = {f"\\{name}": f"\\math{name}" for name in ("rm", "bf", "cal", "sf", "tt", "it")}

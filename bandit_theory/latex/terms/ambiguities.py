@@ -15,8 +15,9 @@ from .shapes import ARGUMENT_SEPARATORS, is_name, is_numeral, looks_like_argumen
 
 UPRIGHT_WORD = re.compile(r"\\mathrm\{[\w-]{2,}\}")
 _COUNTS = ("T", "K", "N", "H", "L", "M", "C")
+_PULLS = (Family("N", True), Family("n", True))
 _OF_ARMS = re.compile("mu|nu|Delta")
-_USUAL_FUNCTIONS = re.compile(r"[fgFG]|\\(phi|varphi|Phi|Psi|ell)")
+_USUAL_FUNCTIONS = re.compile(r"[fgFG]|\\(phi|varphi|Phi|Pi|Psi|ell)")
 _CONSTANTS = ("e", "\\pi")
 
 
@@ -39,6 +40,8 @@ def upper_index(lexicon: Lexicon, family: Family, script: Items, following: Item
             return Lean.YES if core in usage.numbered else Lean.LIKELY
         return Lean.UNLIKELY if core in usage.numbered else Lean.NO
     if is_name(script) and (script[0].text in FONTS or script[0].word) and written != "\\mathrm{e}":
+        return Lean.YES
+    if written == "T" and family in _PULLS and not lexicon.is_vector(family):
         return Lean.YES
     is_shifted = re.fullmatch("x[-+]0", shape(script)) is not None
     if written == "T" or not (is_name(script) or is_shifted):

@@ -22,7 +22,7 @@ from ...runtime.errors import InputError
 from ..formulas.items import GROUP, PARENTHESES, Item, Items, descend, has, spelled, split, unwrapped
 from .coordinates import over_the_weights
 from .events import looks_like_event
-from .lexicon import Family
+from .lexicon import Family, family_of
 from .shapes import is_capital, is_lone, is_name, is_numeral, is_symbol
 from .symbols import uninterpreted
 from .templates import Template
@@ -141,12 +141,26 @@ def _expectation(reader: Reader, start: int, scripts: tuple[Items, Items], *, is
             body = reader.factor() if is_raised else call("*", reader.factor(), reader.factor())
         else:
             reader.take()
-            body, given = reader.part(inside), _given(reader, condition)
+            body, given = _on_its_events(reader, inside), _given(reader, condition)
     if weighted and not given:
         return weighted[0].over(Aggregate.SUM, call("*", weighted[1], body))
     mean = Expectation(body, given, measure)
     spread = Expectation(call("**", difference(body, mean), number(2)), given, measure)
     return substitute(spread if is_variance else mean, drawn)
+
+
+def _on_its_events(reader: Reader, items: Items) -> Expr:
+    """`E[X; A, B]` is the mean of X on those events, and 0 off them."""
+    term, *events = split(items, (",", ";"))
+    if not term or not events or not all(_names_an_event(reader, one) for one in events):
+        return reader.part(items)
+    return call("*", reader.part(term), Indicator(reader.event(items[len(term) + 1 :])))
+
+
+def _names_an_event(reader: Reader, items: Items) -> bool:
+    if looks_like_event(items):
+        return True
+    return is_name(items) and reader.lexicon.is_event(family_of(reader.named_set(items)))
 
 
 def _measure(reader: Reader, scripts: tuple[Items, Items]) -> tuple[tuple[Expr, ...], dict[str, Expr]]:
@@ -170,7 +184,13 @@ def _measure(reader: Reader, scripts: tuple[Items, Items]) -> tuple[tuple[Expr, 
 def _given(reader: Reader, condition: Items) -> tuple[Expr, ...]:
     if has(condition, ("\\dots",)):
         return (uninterpreted(reader, condition),)
-    return tuple(_term_or_text(reader, piece) for piece in split(condition, (",", ";")) if piece)
+    return tuple(
+        reader.event(piece)
+        if piece[0].text == "\\bar" and _names_an_event(reader, (*piece[0].inside, *piece[1:]))
+        else _term_or_text(reader, piece)
+        for piece in split(condition, (",", ";"))
+        if piece
+    )
 
 
 def _term_or_text(reader: Reader, items: Items) -> Expr:

@@ -313,7 +313,9 @@ class Reader(Cursor):
         families = [family_of(part) for part in operands(base, "+", "*", "neg")]
         if any(self.lexicon.is_vector(family) or "mathbf" in family.core for family in families):
             return Lean.YES
-        if any(family.core in ("", "\\gamma") or self.lexicon.is_number(family) for family in families):
+        numbers = [one.core in ("", "\\gamma") or self.lexicon.is_number(one) for one in families]
+        is_scaled = isinstance(base, Call) and base.function == "*" and not all(numbers) and self.at_factor()
+        if any(numbers) and not is_scaled:
             return Lean.NO
         return Lean.LIKELY if self.at_factor() else Lean.UNLIKELY if self.lexicon.is_generous else Lean.NO
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from ...notation.tree import INFINITY, Expr, call, number
-from ..formulas.items import CASES, MATRIX, OPERATOR, PROSE, Item, starts_symbol, unwrapped
+from ..formulas.items import CASES, MATRIX, OPERATOR, PROSE, Item, spelled, starts_symbol, unwrapped
 from ..source.vocabulary import BIG_OPERATORS, FUNCTIONS
 from .brackets import BRACKETS, size_of
 from .calculus import read_fraction, read_integral, read_limit
@@ -65,7 +65,10 @@ def _infinity(reader: Reader) -> Expr:
 def _gradient(reader: Reader) -> Expr:
     start = reader.position
     reader.take()
-    reader.scripts()
+    below, above = reader.scripts()
+    if spelled(below) in ("t", "s") and (above or not reader.at_factor()):
+        reader.position -= bool(above) and reader.peek(-1).text == "^"
+        return uninterpreted(reader, reader.items[start : reader.position])  # The gradient of round t.
     reader.factor()
     # What is transposed is the gradient, and not the function.
     reader.position -= reader.peek(-1).text == "^" and is_transpose(reader.peek(-1).inside)

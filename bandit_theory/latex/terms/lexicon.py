@@ -79,6 +79,8 @@ class Usage:
     """The indices that may count coordinates as well as arms."""
     from_zero: set[str] = field(default_factory=set)
     """The indices that somewhere start at 0."""
+    only_from_zero: set[str] = field(default_factory=set)
+    """Those that nowhere start at 1."""
     has_only_kl: bool = False
     """It speaks of the KL divergence, and of no other distance between laws."""
     other_distances: set[str] = field(default_factory=set)

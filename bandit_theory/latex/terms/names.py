@@ -167,8 +167,11 @@ def _known(reader: Reader, name: str) -> Expr | None:
         return value
     if name == KL != written:
         return (Template(f"{KL}(") + arguments(reader, reader.take().inside) + ")").uninterpreted()
-    may_be_own = name in ("\\Gamma", "\\zeta") and reader.lexicon.is_generous and is_lone(bracket)
-    if may_be_own and reader.choose(f"{name}(x)", "the usual function", "the paper's own function"):
+    may_be_own = name in ("\\Gamma", "\\zeta") and reader.lexicon.is_generous
+    if may_be_own and name == "\\Gamma" and pieces[1:]:
+        return None
+    meanings = "the usual function", "the paper's own function"
+    if may_be_own and is_lone(bracket) and reader.choose(f"{name}(x)", *meanings):
         return None
     if name not in _RECORDS and name not in _LINEAR:
         return None

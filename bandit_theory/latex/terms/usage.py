@@ -91,6 +91,7 @@ def _doubt_limits(words: str, laid_out: list[Items], usage: Usage) -> None:
     """An index may also start at 0, count coordinates, or never end."""
     formulas = " ; ".join(spelled(items) for items in laid_out).replace(" ", "")
     usage.from_zero = set(re.findall(r"(\\tau|[a-z])(?:=0(?:,1|,\\dots|\}\^)|\\in\\\{0,)", formulas))
+    usage.only_from_zero = usage.from_zero - set(re.findall(r"([a-z])(?:(?:=|\\ge)[12]|\\in\[|>0)", formulas))
     usage.from_zero |= set("abi") if re.search(r"0,(1,)?\\dots,?K", formulas) else set()
     usage.from_zero |= {"t"} if _ROUND_ZERO.search(words) else set()
     has_coordinates = re.search(r"[]}]\^d", formulas) or re.search("coordinates|dimension", words)

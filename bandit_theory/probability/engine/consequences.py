@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, product
 from operator import itemgetter
 
+from ...findings.finding import Trust
 from ...notation.tree import (
     INTEGERS,
     Aggregate,
@@ -72,6 +73,7 @@ def averaged(
         if not isinstance(sure, Relation) or sure.operator == "!=" or not operators(sure):
             continue
         is_wanted = {own.name for own in members(sure)} <= inside or families(sure) <= families(terms[0])
+        is_wanted |= any(own.is_cited for own in fact.entries())
         is_a_mean = any(isinstance(own, Average) and not own.given for own in walk(sure))
         if is_wanted and not (is_a_mean and like.measure) and normal.sorts.may_vary(sure):
             left, right = (
@@ -82,7 +84,7 @@ def averaged(
 
 
 def in_the_mean(rule: Universal) -> Iterator[Universal]:
-    """A bound on a mean given the past, in every round, bounds the plain mean: the tower rule."""
+    """What holds of a sum, or of a mean given the past, in every round holds in the plain mean."""
     body, normal = rule.body, rule.normal
     if not isinstance(body, Relation) or body.operator not in ("<=", ">=", "=="):
         return
@@ -91,15 +93,15 @@ def in_the_mean(rule: Universal) -> Iterator[Universal]:
         own.given and not own.measure and all(map(normal.sorts.is_information, own.given)) for own in means
     )
     fixed = dict.fromkeys(rule.defaults, ZERO)
+    is_claimed = bool(operators(body)) and any(own.origin.kind == Trust.STEP for own in rule.why.entries())
     if (
-        means
+        (means or is_claimed)
         and is_given_the_past
         and all(normal.sorts.is_constant(substitute(own, fixed)) for own in rule.conditions)
     ):
         claim = Relation(Expectation(body.left), body.operator, Expectation(body.right))
-        yield Universal(
-            rule.defaults, rule.conditions, claim, Derivation(body, "the tower rule", (rule.why,)), normal
-        )
+        why = Derivation(body, "the tower rule" if means else "taking expectations", (rule.why,))
+        yield Universal(rule.defaults, rule.conditions, claim, why, normal)
 
 
 def unrolled(rule: Universal) -> Iterator[Universal]:

@@ -39,6 +39,7 @@ from ..algebra.polynomials import ONE, ZERO, Unworkable, is_call, minus
 from ..algebra.shapes import OWN, Average, Symbol, families, is_operator, is_over, members, operators
 from ..algebra.sorts import Sorts, placed, terms_in
 from ..context import Definition, Distribution, Entry, Law
+from ..models.symbols import name_of
 from .consequences import averaged, compounded, in_the_mean, telescoped, unrolled
 from .conventions import arms_of, for_all
 from .derivation import Derivation
@@ -170,7 +171,12 @@ class Premises:
     def knowledge(self, among: Collection[Entry]) -> Knowledge:
         facts: dict[Expr, Derivation] = {}
         universals: list[Universal] = []
-        is_a_mean = any(isinstance(own, Expectation) and not own.given for own in walk(self._statement))
+        named = [value for symbol, value in self._named() if name_of(symbol) in families(self._statement)]
+        is_a_mean = any(
+            isinstance(own, Expectation) and not own.given
+            for term in (self._statement, *named)
+            for own in walk(term)
+        )
         unfolded = [entry for _, _, entry in self.macros] * self.unfolds
         for entry in self._entries:
             for claim in self._claims_of(entry) if entry in among and entry not in unfolded else ():
@@ -194,7 +200,7 @@ class Premises:
                     continue
         terms = [
             self._statement,
-            *(own.content.value for own in self._entries if isinstance(own.content, Definition)),
+            *(value for _, value in self._named()),
             *(own.content for own in self._entries if own.is_cited and isinstance(own.content, Relation)),
         ]
         said = (own.content for own in self._entries if own.origin.kind != Trust.CONVENTION and own in among)
@@ -209,6 +215,16 @@ class Premises:
         with suppress(Unworkable):
             facts |= {own.claim: own for own in averaged(facts.values(), terms, bounded, self.normal)}
         return Knowledge(list(facts.values()), universals, self._laws, self.normal)
+
+    def _named(self) -> list[tuple[Expr, Expr]]:
+        """The symbols that the text gives a value, with each value."""
+        said = [own.content for own in self._entries]
+        stated = (own.content for own in self._entries if own.origin.kind == Trust.TEXT)
+        equations = [own for own in stated if isinstance(own, Relation) and own.operator == "=="]
+        return [
+            *((own.symbol, own.value) for own in said if isinstance(own, Definition)),
+            *((own.left, own.right) for own in equations if name_of(own.left)),
+        ]
 
     def _facts_in(self, written: Expr, entry: Entry) -> Iterator[Derivation | Universal]:
         claim, definitions = self.read(written)

@@ -130,8 +130,16 @@ def _is_trivial(edited: Expr, link: Expr) -> bool:
         return True
     if any(isinstance(node, Probability) for node in walk(link)) and _decays(edited) < _decays(link):
         return True
-    is_bare = isinstance(edited.left, Variable | Indexed) and edited.left == edited.right
+    is_bare = isinstance(edited.left, Variable | Indexed | Probability) and edited.left == edited.right
     return is_bare or (number(0) in children(edited) and number(0) not in children(link))
+
+
+def _is_variance(node: Expr) -> bool:
+    """It is written as one word, so no slip lies inside it."""
+    means = (own for own in walk(node) if isinstance(own, Expectation) and own is not node)
+    return isinstance(node, Expectation) and any(
+        node.body == call("**", difference(mean.body, mean), number(2)) for mean in means
+    )
 
 
 def _decays(term: Expr) -> int:
@@ -170,6 +178,7 @@ class _Editor:
             yield from (Edit(other, Slip.CONSTANT, 1.9) for other in _neighbours(node))
         if isinstance(node, Indexed):
             yield from self._shifted(node)
+        if isinstance(node, Indexed) or _is_variance(node):
             return
         bound |= {node.variable} if isinstance(node, Binder | Over) else set()
         for place, child in enumerate(children(node)):

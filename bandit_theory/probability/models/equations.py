@@ -9,6 +9,7 @@ from ...functions import FUNCTIONS
 from ...notation.parser import parse_expression
 from ...notation.sizes import exact_value
 from ...notation.tree import (
+    Binder,
     Call,
     Expectation,
     Expr,
@@ -59,6 +60,10 @@ class Equations:
         if self.solve(left, right, every, guards) or self.solve(right, left, every, guards):
             return
         if self.signature.shapes.occur_in(left, right):
+            return
+        # Random counts seldom come to add up to the horizon by moves of one at a time.
+        last = _last_term(left, right)
+        if last and name_of(last[0]) in self.signature.integers and self.solve(*last, every, guards):
             return
         for symbol, value in (*_isolated(left, right), *_isolated(right, left)):
             is_real = name_of(symbol) not in self.signature.integers
@@ -137,6 +142,15 @@ def looks_back(symbol: Expr, value: Expr, every: Sequence[str]) -> bool:
 
     uses = [node for node in walk(value) if isinstance(node, Indexed) and node.name == symbol.name]
     return all(use != symbol and (not every or shifts(use) < shifts(symbol)) for use in uses)
+
+
+def _last_term(total: Expr, value: Expr) -> tuple[Expr, Expr] | None:
+    """The last member of a sum that has this value, with what it then equals."""
+    match total:
+        case Binder("Sum", Indexed() as member, index, (first, last)) if Variable(index) in member.indices:
+            others = Binder("Sum", member, index, (first, difference(last, number(1))))
+            return substitute(member, {index: last}), difference(value, others)
+    return None
 
 
 def _isolated(side: Expr, other: Expr) -> Iterator[tuple[Expr, Expr]]:

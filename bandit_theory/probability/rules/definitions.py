@@ -21,7 +21,8 @@ _MOST_DEFINITIONS = 5
 
 def by_definitions(reasoner: Reasoner, goal: Relation, here: Situation, depth: int) -> Derivation | None:
     """A symbol that only one side has gives way to its formula. One that both have stays a symbol."""
-    if operators(goal) or is_polynomial(goal):
+    is_a_range = len(unknowns(goal)) == 1 and not here.opened and bool(depth)
+    if operators(goal) or (is_polynomial(goal) and not is_a_range):
         return None
     sides, used = [goal.left, goal.right], list[Derivation]()
     while len(used) < _MOST_DEFINITIONS:

@@ -8,7 +8,8 @@ from dataclasses import replace
 from fractions import Fraction
 
 from ...findings.finding import Premise, Trust
-from ...notation.tree import Expectation, Expr, Indexed, Probability, Relation, call, children, number
+from ...notation.text import to_text
+from ...notation.tree import Expectation, Expr, Probability, Relation, call, children, number
 from ..algebra.events import negation
 from ..algebra.polynomials import ONE, ZERO, minus, plus, times
 from ..algebra.shapes import Average, is_divergence, members
@@ -16,6 +17,7 @@ from ..engine.derivation import Derivation, follows
 from ..engine.reasoner import Reasoner, Request, bound_of
 from .laws import fixed_bound
 
+_INSTANCE = re.compile(r"(nu|theta|lambda)(_prime|_tilde)?")
 _HALF = number(Fraction(1, 2))
 _PINSKER = Premise(
     Trust.LEMMA, "Pinsker's inequality: |E[X; P] - E[X; Q]| <= (b - a)*sqrt(KL(P, Q)/2), for X in [a, b]"
@@ -47,9 +49,12 @@ def by_a_divergence(reasoner: Reasoner, request: Request) -> Iterator[Derivation
 
 
 def _measure(law: Expr) -> tuple[Expr, ...]:
-    r"""The ν of `\mathbb{P}_\nu`. A plain `P_a` is more often the law of one arm."""
-    is_of_the_game = isinstance(law, Indexed) and re.fullmatch(r"\\math\w+\{[PQ]\}_\{#(,#)*\}", law.name)
-    return children(law) if is_of_the_game else ()
+    r"""The ν of `\mathbb{P}_\nu` or `P_\nu`. A plain `P_a` is more often the law of one arm."""
+    found = re.fullmatch(r"(\\math\w+\{[PQ]\}|(?P<plain>P))_\{#(,#)*\}", getattr(law, "name", ""))
+    is_of_a_game = found and (
+        not found["plain"] or all(map(_INSTANCE.fullmatch, map(to_text, children(law))))
+    )
+    return children(law) if is_of_a_game else ()
 
 
 def _width(reasoner: Reasoner, request: Request) -> tuple[Expr, list[Derivation | None]]:

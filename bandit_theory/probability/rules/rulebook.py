@@ -28,6 +28,7 @@ RULES = Rulebook(
         sums.by_last_terms,
         definitions.by_one_spelling,
         definitions.by_definitions,
+        facts.by_the_cited_sums,
     ),
     simplifiers=(
         sums.counted,
