@@ -33,6 +33,7 @@ LEMMAS = {
     ],
     f"w[k]*norm(x[k], V**-1)**2 < 1; {DESIGN}; c > 0; w[s] >= 0; 1 <= k <= n | k n": [
         ("k <= n", "k <= n + 1"),
+        ("w[k]*norm(x[k], V**-1)**2 < 1;", "w[k/2]*norm(x[k/2], V**-1)**2 < 1; k >= 2;"),
         ("c > 0", "c >= 0; definite(V, 0)"),
         ("w[s] >= 0", "definite(V, 0)"),
     ],

@@ -59,10 +59,8 @@ class Definiteness:
         self._graded: dict[tuple[Expr, Scope], tuple[Grade, list[Entry | Premise]]] = {}
 
     def meets(self, *needs: Expr) -> bool:
-        """Whether these events about numbers hold throughout the present scope. An index is an integer."""
-        for need in (
-            need for need in needs if not (isinstance(need, Member) and need.collection == INTEGERS)
-        ):
+        """Whether these events about numbers hold throughout the present scope."""
+        for need in (need for need in needs if not _is_of_an_index(need)):
             used = (
                 None
                 if self.knowledge.shapes.occur_in(need)
@@ -265,6 +263,17 @@ class Definiteness:
                 return grade
             size = product(amount, list(summand.factors))
             return min(grade, Grade(self.meets(Relation(size, ">=", number(0))))) if grade else grade
+
+
+def _is_of_an_index(need: Expr) -> bool:
+    """That an index is an integer is taken for granted, unless it has a fraction in it, as k/2 has."""
+    if not isinstance(need, Member) or need.collection != INTEGERS:
+        return False
+    if is_call(need.element, "floor") or is_call(need.element, "ceiling"):
+        return True
+    return not any(
+        is_call(own, "/") or is_call(own, "sqrt") or (exact_value(own) or 0) % 1 for own in walk(need.element)
+    )
 
 
 def _reciprocal(factor: Expr) -> Expr:

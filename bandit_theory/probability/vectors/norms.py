@@ -11,11 +11,13 @@ from typing import NamedTuple
 
 from ...notation.sizes import exact_value
 from ...notation.tree import (
+    INTEGERS,
     Binder,
     Expr,
     Indexed,
     Linear,
     LinearOperation,
+    Member,
     Relation,
     Variable,
     call,
@@ -204,7 +206,7 @@ def _of_a_design_point(norm: NormInHand, matrix: Expr, ledger: Ledger) -> None:
                 with ledger.translator.inside([total]):
                     is_signed = ledger.grade(total.body)
                 grade = ledger.grade(joined("+", others)) if others else Grade.SEMIDEFINITE
-                if grade and is_signed and ledger.definiteness.meets(*within):
+                if grade and is_signed and ledger.definiteness.meets(Member(index, INTEGERS), *within):
                     roles = {"w": joined("*", square[0] or [number(1)]), "x": norm.vector, "V": matrix}
                     ledger.add(lemmas.LEVERAGE[grade], norm.scope, roles, ledger.translator.used)
 
