@@ -11,7 +11,8 @@ from vector_steps import TRUE
 _SETS = ("reference", "development", "textbook", "lemmas", "sequences", "estimates", "twins")
 _TRUE = [row for name in _SETS for row in load(name) if row.truth]
 TRUE_CLAIMS = [row for row in _TRUE if "[" not in str(row)]
-TRUE_OF_SEQUENCES = [row for row in _TRUE if "[" in str(row)]
+# Claims of existence go to a judge that reads no sequences.
+TRUE_OF_SEQUENCES = [row for row in _TRUE if "[" in str(row) and "Exists" not in row.claim]
 TRUE_OF_VECTORS = [Labelled(claim, tuple(given), (), True) for claim, *given in TRUE]
 TRUE_OF_VECTORS += [row for row in load("notes") if row.truth and "vector(" in str(row)]
 TWINS = [row for row in load("twins") if row.truth]
