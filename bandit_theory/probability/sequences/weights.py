@@ -1,9 +1,9 @@
 """The potential argument for exponential weights, as in Hedge and Exp3.
 
-Let K positive weights start equal, and let round t multiply the i-th by exp(−y(t, i)). With W their total and
+Let round t multiply the i-th of some positive weights w by exp(−y(t, i)). With W their total and
 p = w/W, log W changes in a round by log Σ p·exp(−y), and W ends no lower than any one weight k. So
 
-    Σ_t (m(t) − y(t, k)) <= log K, for any m(t) <= −log Σ p·exp(−y).
+    Σ_t (m(t) − y(t, k)) <= log(W/w(k)) in the first round, for any m(t) <= −log Σ p·exp(−y).
 
 Two such m are Σ p·(1 − exp(−y)), as log u <= u − 1, and Σ p·y − (b − a)²/8 where a <= y <= b, by Hoeffding's
 lemma.
@@ -66,16 +66,14 @@ class _Game:
         share = call("/", self.w, self.total.node)
         whole = names.canonical(Relation(summed(self.total, i, share), "==", ONE))
         within = (tree.Member(t, tree.INTEGERS), *self.rounds.has(t))
-        for k, starts_level in self._rivals(goal):
-            adds_up = because(whole, "as the weights are positive", resting_on(grows, starts_level))
+        for k, odds, starts in self._rivals(goal):
+            adds_up = because(whole, "as the weights are positive", resting_on(grows, starts))
             universal = UniversalRelation((t.name,), within, whole, adds_up)
             wider = replace(self.at, universals=(*self.at.universals, universal))
             for mean, is_below in self._means(y, share):
                 lag = summed(self.rounds, t, difference(mean, tree.substitute(y, {i.name: k})))
-                claim = Relation(
-                    call("*", scale, lag), "<=", call("*", scale, call("log", self.total.length))
-                )
-                premises = [resting_on(grows, starts_level, is_below)]
+                claim = Relation(call("*", scale, lag), "<=", call("*", scale, call("log", odds)))
+                premises = [resting_on(grows, starts, is_below)]
                 for known in shown(
                     claim, "by the growth of the total weight", premises, self.at, reducer, _METHOD
                 ):
@@ -122,17 +120,28 @@ class _Game:
         )
         return (y, scale, grows) if grows else None
 
-    def _rivals(self, goal: Relation) -> Iterator[tuple[Expr, Grounds]]:
-        """The goal's indices that are in range, each with why its weight starts positive, like any other."""
+    def _rivals(self, goal: Relation) -> Iterator[tuple[Expr, Expr, Grounds]]:
+        """The goal's indices that are in range, each with W/w(k) in the first round, and what that needs."""
         reducer, free = self.reducer, set(tree.variables(goal))
+        start = self.names.term(tree.substitute(self.w, {self.t.name: self.rounds.low}))
+        empty = {own.node: ZERO for own in sums(start) if own.length == ZERO}
+        first = self.names.written(normal_term(replaced(start, empty), self.both, reducer))
+        if not (same := reducer.prove(Relation(start, "==", first), self.both, QUICK)):
+            return
         indices = (index for member in members(goal) for index in member.indices)
         for k in dict.fromkeys(own for own in indices if set(tree.variables(own)) <= free):
-            first = tree.substitute(self.w, {self.t.name: self.rounds.low})
             own = tree.substitute(first, {self.i.name: k})
-            within = together(self.at.whole(k), *(reducer.holds(end, self.at) for end in self.total.has(k)))
-            level = within and reducer.prove(Relation(first, "==", own), self.both, QUICK)
-            if level and (found := together(within, level)):
-                yield k, found
+            if within := together(
+                self.at.whole(k), *(reducer.holds(end, self.at) for end in self.total.has(k))
+            ):
+                if level := reducer.prove(Relation(first, "==", own), self.both, QUICK):
+                    yield k, self.total.length, resting_on(within, same, level)
+                elif is_played := reducer.holds(self.rounds.has_at_least(1), self.at):
+                    yield (
+                        k,
+                        call("/", summed(self.total, self.i, first), own),
+                        resting_on(within, same, is_played),
+                    )
 
     def _means(self, y: Expr, share: Expr) -> Iterator[tuple[Expr, Grounds]]:
         """Each m(t), with what it needs."""
