@@ -13,10 +13,12 @@ from itertools import islice, permutations
 from typing import NamedTuple
 
 from ..findings.finding import Premise, Trust
+from ..notation.names import letter_of
 from ..notation.text import to_text
 from ..notation.tree import (
     WEAKENED,
     Aggregate,
+    Binder,
     Expectation,
     Expr,
     Indexed,
@@ -57,6 +59,7 @@ from .relevance import (
     with_plain_formulas,
 )
 
+_WEIGHTS = ("p", "q", "pi", "xi", "omega", "alpha")
 _WORK_FOR_A_GLANCE, _WORK_FOR_A_STEP, _WORK_FOR_EDGES = 2_500, 14_000, 6_000
 
 
@@ -292,6 +295,7 @@ def _saving_hypothesis(
 def _usual_hypotheses(step: Expr, theory: Theory, latitude: Latitude) -> Iterator[Expr]:
     """What authors leave unsaid: signs, that a quantity is at most 1 or at least 1, that a count is large."""
     yield from (Relation(small, "<", large) for small, large in permutations(swapped_letters(step), 2))
+    yield from _weights_add_up(step)
     signature = theory.signature
     special = signature.labels | signature.events | set(signature.shapes.of_name)
     special |= {name for name in signature.names if not is_plain_family(name)} | _only_in_arguments(step)
@@ -314,6 +318,17 @@ def _usual_hypotheses(step: Expr, theory: Theory, latitude: Latitude) -> Iterato
     # One that is known to lie on one side of 1 would be left with a single value.
     open_ended = [each for each in reals if all(end != 1 for _, end in theory.bounds.get(each.name, ()))]
     yield from (_of_every(symbol, operator, 1) for operator in ("<=", ">=") for symbol in open_ended)
+
+
+def _weights_add_up(step: Expr) -> Iterator[Expr]:
+    """That a factor of a sum's terms is a distribution, which words may have said."""
+    for total in (own for own in walk(step) if isinstance(own, Binder) and own.operator == "Sum"):
+        for weight in (own for own in operands(total.body, "*") if isinstance(own, Indexed)):
+            if letter_of(weight) in _WEIGHTS and Variable(total.variable) in weight.indices:
+                event: Expr = Relation(replace(total, body=weight), "<=", number(1))
+                for name in sorted(set(variables(weight)) - {total.variable}):
+                    event = Over(Aggregate.FOR_ALL, event, name)
+                yield event
 
 
 def _only_in_arguments(step: Expr) -> set[str]:

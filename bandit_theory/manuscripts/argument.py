@@ -238,7 +238,9 @@ class Argument:
             setups.described.enter_selection(selected, clause.roles[places[0]][0].piece.start)
         cases = [fact for fact in conditions if fact.nature == Nature.SUPPOSITION and fact.is_sure]
         guards = cases if clause.guards_a_hypothesis else []
-        is_denied = re.search(r"\b(false|not|fails?)\b", clause.words) is not None
+        is_denied = (
+            re.search(r"\b(false|not|fails?)\b", re.sub(r"^[^®]*, and ", "", clause.words)) is not None
+        )
         cites = () if is_denied else (*sentence.labels, *scopes.cited_in(sentence.skeleton))
         around = Circumstances(cites, clause, tuple(conditions))
         set_up = partial(self._set_up, around=around, local=local, conditions=conditions, guards=guards)

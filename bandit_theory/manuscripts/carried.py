@@ -27,7 +27,7 @@ from ..notation.tree import (
 )
 from ..probability.context import Content, Declaration, Definition, Unusable
 from .constants import is_parameter
-from .conventions import GAP, positives
+from .conventions import GAP, limits_of_sums, positives
 from .facts import Ledger, Nature, ScopedFact
 from .premises import IN_WORDS, as_equation, as_stated, is_generic, is_mention, squared_in
 from .symbols import (
@@ -40,6 +40,7 @@ from .symbols import (
     index_letters,
     is_statement,
     listed_letters,
+    nodes,
     outside_chances,
     outside_indices,
     sides,
@@ -127,7 +128,8 @@ def carry(
     whole = [
         condition
         for name in names
-        if name in index_letters(content) and Variable(name) in outside_indices(content)
+        if name in _open_lengths(fact, assumed)
+        or (name in index_letters(content) and Variable(name) in outside_indices(content))
         if all(one.subject != name or is_mention(one.content) for one in ranges)
         for condition in (
             Member(Variable(name), INTEGERS),
@@ -275,10 +277,25 @@ def is_a_formula(symbol: Symbol, ledger: Ledger, time: int) -> bool:
     return is_parameter(symbol) or bool(definition and all(is_a_formula(one, ledger, time) for one in parts))
 
 
+def _picks_a_worse_arm(content: Expr) -> bool:
+    """Δ_i > 0 cannot be meant of every arm."""
+    is_a_sign = isinstance(content, Relation) and (content.operator, content.right) == (">", number(0))
+    return is_a_sign and re.fullmatch(GAP, getattr(sides(content)[0], "name", "")) is not None
+
+
 def _may_pick_an_index(case: ScopedFact) -> bool:
     """As "assume the claim for round t" does, of which only the words are known."""
     is_unread = case.content == Unusable() and re.search(r"§|\b(arm|round|claim)", case.origin.text)
     return case.content == IN_WORDS or bool(is_unread)
+
+
+def _open_lengths(fact: ScopedFact, assumed: Sequence[ScopedFact]) -> set[str]:
+    """The m of a bound on P(max_{s ≤ m} S_s ≥ x) that the running text quotes, if nothing is said of m."""
+    terms = terms_of(fact.content)
+    is_quoted = fact.steps and not fact.steps[-1].result and "inequality" in fact.steps[-1].words
+    maxima = [one for one in nodes(*terms) if isinstance(one, Over) and one.aggregate == Aggregate.MAX]
+    lengths = {one.name for one in limits_of_sums(*maxima)} if is_quoted and has_chance(*terms) else set()
+    return lengths.intersection("m").difference(*(one.symbols for one in assumed))
 
 
 def _general_in(
@@ -303,12 +320,15 @@ def _general_in(
     }
     indices -= listed_letters(content) | with_entries(indices, content)
     if fact.nature != Nature.CLAIM:
-        names = set() if fact.is_particular else indices - in_hand - {fact.subject}
+        names = (
+            set() if fact.is_particular or _picks_a_worse_arm(content) else indices - in_hand - {fact.subject}
+        )
         names |= indices if fact.origin.kind == Trust.DIRECTIVE or _is_of_an_update(fact) else set()
     else:
         names = indices | {
             one.subject for one in (*lapsed, *assumed) if one in lapsed or one.nature == Nature.QUANTIFIER
         }
+        names |= _open_lengths(fact, assumed)
         if not has_chance(content) and any(map(_may_pick_an_index, assumed)):
             names -= indices
         if any(step.is_reason for step in fact.steps):

@@ -26,6 +26,7 @@ from ..notation.tree import (
     Relation,
     Variable,
     number,
+    variables,
 )
 from ..probability.context import Unusable
 from .carried import of_an_optimum
@@ -166,7 +167,8 @@ class Conditions:
         said = replace(said, sure=list(general))
         in_theorem = self._scopes.argument is not None and self._scopes.argument.kind == Kind.THEOREM
         is_case = source.nature == Nature.SUPPOSITION and not in_theorem
-        source = replace(source, is_pathwise=is_case and is_of_outcomes(said))
+        is_pathwise = is_of_outcomes(said) if is_case else not in_theorem and _picks_by_the_run(said)
+        source = replace(source, is_pathwise=is_pathwise)
         facts = assume(self._ledger, said, source, spelled(items), fixed)
         if source.nature == Nature.QUANTIFIER:
             for subject in {fact.subject for fact in facts} - {""}:
@@ -240,6 +242,16 @@ def is_of_outcomes(said: Hypotheses) -> bool:
     """Unlike "X > 0", "P(X > 0) < 1/2" holds of all outcomes or of none."""
     plain = [content for content in said.sure if not has_chance(*terms_of(content))]
     return any(looks_random(one) for content in plain for one in symbols_in(content).values())
+
+
+def _picks_by_the_run(said: Hypotheses) -> bool:
+    """As "every t with A_t = a" and "every t ≤ τ" do."""
+    compared = [one for one in said.sure if isinstance(one, Relation) and not has_chance(one)]
+    symbols = (one for content in compared for one in symbols_in(content).values())
+    has_a_round = any("t" in variables(one) for one in compared)
+    return has_a_round and any(
+        one.name == "tau" or (isinstance(one, Indexed) and looks_random(one)) for one in symbols
+    )
 
 
 def unknown_setting(claim: Expr, clause: Clause, ledger: Ledger) -> str:

@@ -32,6 +32,7 @@ from ..notation.tree import (
     variables,
 )
 from ..probability.context import Content, Declaration, Definition, Sort
+from .premises import as_equation, as_stated
 from .symbols import (
     Symbol,
     bound_letters,
@@ -39,6 +40,7 @@ from .symbols import (
     first_value,
     for_all,
     index_letters,
+    innermost,
     members,
     nodes,
     symbols_in,
@@ -61,7 +63,8 @@ GAP = r"\\Delta(_\{#\}|\(#\))"
 _WITHIN: tuple[Operator, Operator] = ("<=", "<")
 _FUNCTIONS = (*"fFgGhM", "phi", "varphi", "Phi", "psi", "Psi", "Lambda")
 """The t of `M_X(t)` is a real number, where that of `U_a(t)` is a round."""
-_CAP = re.compile(r"[mst] <= [Tn]|[aij] <= [Kk]")
+_CAP = re.compile(r"([mrst]|ell) <= [Tn]|[aij] <= [Kk]")
+_PHASES = {"m", "r", "ell"}
 ARM_COUNTS = tuple(map(Variable, "KkN"))
 _A_COUNT = (
     r"number|integer|horizon|budget|size|length|count|cardinality|index|rank|depth|total|multiple|power"
@@ -168,11 +171,12 @@ def limits_of_sums(*terms: Expr) -> list[Variable]:
     return list(dict.fromkeys(part for part in parts if isinstance(part, Variable) and part.name in free))
 
 
-def arms_in(statement: Expr, contents: Sequence[Content]) -> Iterator[tuple[Symbol, Expr]]:
+def arms_in(statement: Expr, contents: Sequence[Content], game: Game) -> Iterator[tuple[Symbol, Expr]]:
     r"""A sum to K is over every arm: A_t in `\sum_a 1\{A_t = a\}` is one of them, and pulls add up to T."""
+    counts = {*ARM_COUNTS, *game.named.get("arms", ())}
     for node in nodes(statement):
         match node:
-            case Binder("Sum", body, _, (first, last)) if first == number(1) and last in ARM_COUNTS:
+            case Binder("Sum", body, _, (first, last)) if first == number(1) and last in counts:
                 for part in nodes(body, *_values_of(body, contents)):
                     yield from _of_the_arms(part, node)
             case Over(Aggregate.SUM, body) if not integer_range(node):
@@ -190,7 +194,8 @@ def _unfiltered(total: Over) -> Binder | Over:
 def _values_of(term: Expr, contents: Sequence[Content]) -> Iterator[Expr]:
     """What its defined members stand for, where they have the indices of their definition."""
     own = members(term)
-    return (one.value for one in contents if isinstance(one, Definition) and one.symbol in own)
+    named = (as_equation(innermost(as_stated(one))) for one in contents)
+    return (pair[1] for pair in named if pair and pair[0] in own)
 
 
 def _of_the_arms(part: Expr, total: Binder | Over) -> Iterator[tuple[Symbol, Expr]]:
@@ -247,15 +252,18 @@ def within_the_horizon(
         if one.limits == (number(1), game.arms)
         and (in_hand & game.arm_letters or any(each.name in own_families for each in members(one.body)))
     ]
+    phases = _PHASES & game.phase_letters
     for cap in dict.fromkeys(one for own in ranges for one in own if _CAP.fullmatch(to_text(one))):
         bound, last = children(cap)
-        for name in sorted(in_hand & ({to_text(bound)} if to_text(bound) in "mst" else set("abij"))):
-            is_of_the_game = last == ((game.horizon or Variable("T")) if name in "mst" else game.arms)
+        is_of_arms = to_text(bound) in tuple("aij")
+        letters = set("abij") if is_of_arms else {to_text(bound)} if to_text(bound) in "st" else phases
+        for name in sorted(in_hand & letters):
+            is_of_the_game = last == (game.arms if is_of_arms else game.horizon or Variable("T"))
             # "For all t >= 1" goes past the horizon, but "for a >= 2" is of arms.
             ranges_it = (one for one in said if name in "st" or len(variables(one)) > 1)
             if not any(Variable(name) in children(one) for one in ranges_it):
                 *first, within = whole_numbers(Variable(name), number(1), last)
-                is_counted = name not in "mst" and not any(Variable(name) in children(one) for one in said)
+                is_counted = is_of_arms and not any(Variable(name) in children(one) for one in said)
                 yield from ((one, is_of_the_game) for one in (*first * is_counted, within))
     if all(name in free and name in variables(statement) for name in "tT"):
         yield Relation(Variable("t"), "<=", Variable("T")), False
@@ -309,6 +317,15 @@ def means_in(statement: Expr) -> Iterator[Expr]:
         for mean, sign in zip(node.args, _WITHIN, strict=True):
             if symbols_in(mean) and free.issuperset(variables(mean)):
                 yield from (Relation(number(0), sign, mean), Relation(mean, sign, number(1)))
+
+
+def chances_in(statement: Expr, contents: Sequence[Content]) -> Iterator[Expr]:
+    """The p of an arm is at least 0, if nothing else is said of it."""
+    spoken_of = {name for one in contents if not isinstance(one, Declaration) for name in symbols_in(one)}
+    of_arms = (one for one in members(statement) if not index_letters(one).isdisjoint("abij"))
+    for chance in {one.name: one for one in of_arms if re.fullmatch(r"p[_{#,}()]+", one.name)}.values():
+        if chance.name not in spoken_of:
+            yield of_each(chance, partial(Relation, operator=">=", right=number(0)))
 
 
 def positive_parts(symbols: Mapping[str, Symbol]) -> Iterator[Expr]:

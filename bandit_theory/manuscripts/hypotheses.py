@@ -15,7 +15,7 @@ from ..latex.prose.distributions import Rewards, law_in
 from ..latex.prose.sentences import FORMULA
 from ..latex.prose.subjects import MEMBER, Read, subjects_of
 from ..latex.source.tokens import Token
-from ..latex.source.vocabulary import COMPARISONS, RELATIONS
+from ..latex.source.vocabulary import COMPARISONS, FUNCTIONS, RELATIONS
 from ..latex.terms.coordinates import entry_of
 from ..latex.terms.dots import whole_numbers
 from ..latex.terms.errors import Informal
@@ -91,7 +91,8 @@ def read_prose(items: Items, lexicon: Lexicon, near: Token) -> Hypotheses:
 
 def unusable(items: Sequence[Item]) -> Unusable:
     letters = {item.word or item.text.lstrip("\\") for item in descend(items) if item.is_letter or item.word}
-    return Unusable(frozenset(letters if any(item.is_letter for item in descend(items)) else ()))
+    functions = {item.text for item in descend(items) if item.text in FUNCTIONS}
+    return Unusable(frozenset(letters if any(item.is_letter for item in descend(items)) else functions))
 
 
 def term_in(items: Sequence[Item], lexicon: Lexicon, near: Token) -> Expr | None:

@@ -42,6 +42,18 @@ _REDEFINITIONS = (
         "The text's norm need not be that of the inner product.",
         "Write \\|x\\|_2 where it is.",
     ),
+    Redefinition(
+        r"TV\}* ?\([^()=$]*\) ?:?= ?(?! ?(\\sup|\\max|\\frac\{1\}\{2\}))",
+        r"TV(?!.*=)",
+        "The text's total variation need not be the greatest difference of two probabilities.",
+        "Give it another name.",
+    ),
+    Redefinition(
+        r"\$P_[^$]*\$ [a-z ]*\b(law|distribution) of (a single|one|an?) (reward|arm|sample|observation)",
+        r"^(?=.*\\mathbb\{[EP]\}_).*(\\sqrt|\\exp|e\^|TV).*\(P_",
+        "P is the law of one reward here, and a mean may be over the whole game.",
+        "Write the divergence between the laws of the game.",
+    ),
 )
 
 

@@ -24,6 +24,7 @@ from ..notation.tree import (
     Over,
     Relation,
     Variable,
+    difference,
     number,
     substitute,
     variables,
@@ -31,12 +32,13 @@ from ..notation.tree import (
 from ..probability.context import Definition
 from .constants import looks_random
 from .hypotheses import read_prose, term_in
-from .symbols import Symbol, conjunction, for_all, is_statement, sides, symbols_in
+from .symbols import Symbol, conjunction, for_all, implication, is_statement, sides, symbols_in
 
 _SELECTS = re.compile(
     r"(?:\blet |\bwhere |\band |^)(?P<name>§) (?:(?:be|is|denotes?) the (?:(?P<set>set of(?: all)?)|number of"
     r"|(?P<first>smallest|least|first))|counts? the)(?: (?P<noun>(?:positive )?integer|arm|action|index"
-    r"|indice|round|phase|time)s?)? § (?:with|such that|satisfying|(?:for|in|at) which) §(?: and §)*"
+    r"|indice|round|phase|time)s?)?(?P<index> §)?"
+    r" (?:with|such that|satisfying|(?:for|in|at) which) §(?: and §)*"
     r"(?=[.;]|,? and (?:let|set|put|write)\b|$)"
 )
 
@@ -49,7 +51,10 @@ def selection_in(
         return None
     start = clause.words[: found.start("name")].count(FORMULA)
     places = range(start, start + found[0].count(FORMULA))
-    named, ranged, *demands = (clause.roles[place][0] for place in places)
+    named, *demands = (clause.roles[place][0] for place in places)
+    if not (found["index"] or found["first"]):
+        return None
+    ranged = demands.pop(0) if found["index"] else named  # As in "let r be the first phase with ε_r < Δ".
     name = term_in(named.items, lexicon, named.piece.start)
     within, conditions = _statements([ranged] * bool(ranged.links), lexicon), _statements(demands, lexicon)
     index = _index_in(ranged, lexicon)
@@ -111,3 +116,4 @@ def _of_the_first(name: Symbol, index: Variable, within: Sequence[Expr], demand:
     ranges = [substitute(one, {index.name: earlier}) for one in (*within, *floor)]
     unmet = Compound(Connective.NOT, (substitute(demand, {index.name: earlier}),))
     yield for_all(unmet, [earlier.name], [*ranges, Relation(earlier, "<", name)])
+    yield substitute(implication(ranges, unmet), {earlier.name: difference(name, number(1))})

@@ -38,6 +38,7 @@ from .conventions import (
     best_means,
     bold_ones,
     bounds_of,
+    chances_in,
     convention_for,
     gaps_in,
     limits_of_sums,
@@ -116,7 +117,7 @@ def with_conventions(
     said += [*ranges, *_signs(statement, contents, free, usual)]
     if not is_complete:
         arms = (
-            *(() if step.game.plays_several else arms_in(statement, contents)),
+            *(() if step.game.plays_several else arms_in(statement, contents, step.game)),
             *best_arms(statement, symbols),
         )
         said += [
@@ -131,7 +132,9 @@ def with_conventions(
         said += [(fact, is_sure) for fact, is_sure in means if is_sure or "mu_star" not in defined]
         said += within_the_horizon(statement, contents, free, step.game)
         said += [(one, True) for one in bold_ones(statement, free)]
-        said += [(one, True) for one in means_in(statement) if directed.isdisjoint(symbols_in(one))]
+        stated = [one.entry.content for one in known if not one.steps]
+        chances = (*means_in(statement), *chances_in(statement, stated))
+        said += [(one, True) for one in chances if directed.isdisjoint(symbols_in(one))]
     said += [(positive_part, False) for positive_part in positive_parts(symbols)]
     counts = [
         one.element.name for one, _ in ranges if isinstance(one, Member) and isinstance(one.element, Variable)

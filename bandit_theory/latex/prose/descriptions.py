@@ -120,8 +120,10 @@ _EXTREME = re.compile(
     r" *(be|is|denotes?) the ((?P<least>smaller|lesser|minimum)|larger|greater|maximum) "
     r"of §(?P<one>\d+) and §(?P<other>\d+)[ .,;]*$"
 )
+_REWORKS = re.compile(r"\b(per|plus|minus|divided|times|over|summed|multiplied)\b")
 _INDICATOR = re.compile(
-    rf" *(?:be|is|denotes?) the indicator (?:of|that) (?:the event (?:that )?)?{MARK}(?:[.;]|, and| *$)"
+    rf" *(?:be|is|denotes?) the indicator (?:of|that) (?:the event (?:that )?)?{MARK}"
+    r"(?:[.;]|, and (?!of)| *$)"
 )
 _COLLECTION = re.compile(r"\b(sequence|family|collection|sample) of\b")
 _AFTER_THE_HEAD = re.compile(
@@ -152,7 +154,7 @@ class Descriptions:
             before, after = self._said.words[: mark.start()], self._said.words[mark.end() :]
             if _IS_AN_ATTRIBUTE.search(before) or re.search(rf"{MARK}{_OWNER}$", before):
                 continue
-            after = re.sub(rf"^{_OWNER}{MARK}", "", after)
+            after = re.sub(rf"^{_OWNER}{MARK}|^ of (?:an|the) arm(?= are )", "", after)
             partner = (
                 re.match(rf" and {MARK}(?= (be|are) )", after) if _STARTS_A_LIST.search(before) else None
             )
@@ -255,12 +257,11 @@ class Descriptions:
                 self._rewards.game.note_count(self._said, subject, own)
             yield from _count(subject)
             return
-        if re.match(
-            r" *((be|is|denotes?) the number of|counts? the) (?!.*\b(per|minus|divided|times|over)\b)", own
-        ):
+        if re.match(r" *((be|is|denotes?) the number of|counts? the) ", own) and not _REWORKS.search(own):
             yield from (Member(subject, INTEGERS), Relation(number(0), "<=", subject))
-        if re.match(r" *(be|is|denotes?) the probability (of|that)\b", own):
+        if re.match(r" *(be|is|denotes?) the probability (of|that)\b", own) and not _REWORKS.search(words):
             yield from _within_the_unit(subject)
+            yield from [Declaration(subject, Sort.RANDOM)] * self._said.is_conditional
         if re.search(r"\b(integers?|natural numbers?)\b", head):
             yield Member(subject, INTEGERS)
         if (

@@ -72,7 +72,8 @@ _ANOTHER_LAW = re.compile(
 )
 _IS_DRAWN = re.compile(r"random variable|gaussian|bernoulli|(disjoint|exclusive|nested) events")
 _NEXT_STATEMENT = re.compile(
-    r",? and (?:the|that|we|for|\w+'s)\b|, (?:and|with §|meaning|while|since|whence|which may)|[;:]"
+    r",? and (?:the|that|we|for|\w+'s)\b|[;:]"
+    r"|, (?:and(?! (?:are|is|have|has) )|with §|meaning|while|since|whence|which may)"
     r"|, (?:\w+'s|we|it) | and §\d+ (?:for|and)"
 )
 _ANOTHER_MEAN = re.compile(r"\b(?:empirical|sample|estimated|posterior|prior|conditional|\w+est) mean")

@@ -87,6 +87,8 @@ class Game:
     """The families that are said to be the played arm."""
     arm_letters: frozenset[str] = frozenset()
     """Those that the text has called an arm."""
+    phase_letters: frozenset[str] = frozenset()
+    """Those that it has called a phase of the game."""
     distributions: frozenset[str] = frozenset()
     """The stems that name a distribution over the arms."""
     draws: Mapping[str, str] = field(default_factory=dict)
@@ -150,6 +152,8 @@ class Game:
         arms = (said.term(found) for found in re.finditer(f"{_PLAYS}{MARK}", words))
         self.played |= {one.name for one in arms if isinstance(one, Indexed) and one.indices == (_ROUND,)}
         self.arm_letters |= {texts[int(at)] for at in re.findall(rf"\b(?:arm|action|expert) {MARK}", words)}
+        phases = re.findall(rf"\b(?:phase|sweep|epoch|stage|round) {MARK}", words)
+        self.phase_letters |= {said.formulas[int(at)][0].text.lstrip("\\") for at in phases if texts[int(at)]}
         pairs = [split(one, ("\\sim",)) for one in said.formulas]
         pairs += [[said.formulas[int(at)] for at in found.groups()] for found in _DRAWS.finditer(words)]
         for pair in (pair for pair in pairs if len(pair) == 2 and all(pair)):

@@ -91,6 +91,7 @@ _IS_COUNTED = re.compile(
     r"(with|such that|satisfying|that [a-z]+|(in|for|at) which) ([a-z ]*§,? (and )?)*$"
 )
 """What is counted need not hold."""
+_CONDITIONS_A_LAW = re.compile(r"\b(law|distribution|expectation|mean)( of §)? given( also| that)? $")
 _IS_SELECTED = re.compile(
     r"(?<!§ )\b((term|summand|round|arm|action|time|step|phase|one)s?|index|indices|those)( §)? "
     r"(with( [a-z]+)?|where|such that|(in|for|at) which) $"
@@ -223,6 +224,10 @@ def _clause(words: str, formulas: list[Formula]) -> Clause:
             and _IS_COUNTED.search(so_far)
         ):
             roles.append((formula, Role.MENTION))
+            continue
+        if role == Role.CONDITION and _CONDITIONS_A_LAW.search(so_far):
+            roles.append((formula, Role.MENTION))
+            role = main
             continue
         if role not in LOCAL[:3] and not formula.is_display and _only_selects(formula, so_far, formulas):
             roles.append((formula, Role.MENTION if main in SETS_UP else Role.CONDITION))

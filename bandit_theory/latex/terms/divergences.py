@@ -31,7 +31,9 @@ _DEFINES = re.compile(r"(?i)\b(let|define|where|write|set) *$")
 
 def note_divergences(pieces: Sequence[Piece], words: str, usage: Usage) -> None:
     """What the text calls D(P, Q) or d(p, q), or defines it as, prevails over the custom."""
-    usage.has_only_kl = bool(_NAMES_KL.search(words)) and not _OTHER_DISTANCES.search(words)
+    formulas = " ".join(text_of(one.tokens) for one in pieces if isinstance(one, Inline | Display))
+    rivals = re.sub(r"(?i)total[- ]variation", "", words) if "TV" in formulas else words
+    usage.has_only_kl = bool(_NAMES_KL.search(words)) and not _OTHER_DISTANCES.search(rivals)
     if re.search(r"\b(metric|distance)", words) and not _NAMES_KL.search(words):
         usage.not_bernoulli.add("d")
     texts = [one.text if isinstance(one, Words) else "§" for one in pieces]

@@ -35,6 +35,7 @@ from .polynomials import ONE, expanded, is_call
 Average = Probability | Expectation
 Symbol = Variable | Indexed
 
+_VARIATION = re.compile(r"\{?(\\\w+\{)?(TV|d\}?_\{(\\\w+\{)?TV\}?)\}? ?\(")
 _DIVERGENCE = re.compile(r"\{?(\\\w+\{)?(KL|D\}?_\{(\\\w+\{)?KL\}?)\}? ?\(")
 OWN = "§"
 """Starts the name of a variable that the prover made up, which is a fixed number and never a random one.
@@ -206,6 +207,11 @@ def is_linear(event: Expr) -> bool:
 def is_divergence(term: Expr) -> TypeGuard[Indexed]:
     """Whether it is written as the KL divergence between two laws."""
     return isinstance(term, Indexed) and len(term.indices) == 2 and _DIVERGENCE.match(term.name) is not None
+
+
+def is_variation(term: Expr) -> TypeGuard[Indexed]:
+    """Whether it is written as the total variation between two laws."""
+    return isinstance(term, Indexed) and len(term.indices) == 2 and _VARIATION.match(term.name) is not None
 
 
 def with_replaced(term: Expr, old: Expr, new: Expr) -> Expr:

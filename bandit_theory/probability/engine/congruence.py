@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from ...notation.tree import (
     INFINITY,
@@ -32,6 +33,7 @@ from ..algebra.spans import Span
 from .derivation import TRIVIAL, Derivation, follows
 from .knowledge import Situation
 from .reasoner import Reasoner
+from .squares import below_squares
 
 _INCREASING = ("exp", "log", "sqrt", "floor", "ceiling", "Max", "Min")
 
@@ -63,7 +65,7 @@ class Split:
 
     rule: str
     pairs: Sequence[Pair]
-    conditions: Sequence[Relation] = ()
+    conditions: Sequence[Expr] = ()
 
 
 Finisher = Callable[[Pair], Derivation | None]
@@ -127,7 +129,7 @@ class Congruence:
         return proof and (replace(proof, claim=claim) if proof.rule != "instantiation" else proof)
 
     def _by_parts(self, pair: Pair, depth: int) -> Derivation | None:
-        for split in self._splits(pair):
+        for split in chain(self._splits(pair), () if self._is_exact else self._estimates(pair)):
             proofs: list[Derivation | None] = []
             for condition in () if self._is_exact else split.conditions:
                 if None not in proofs:
@@ -161,6 +163,17 @@ class Congruence:
             ones, others = map(self._normal.term, (one, other))
             if is_sum(ones) and is_sum(others):
                 yield from self._terms(ones, others, pair.here)
+
+    def _estimates(self, pair: Pair) -> Iterator[Split]:
+        """Bounds on a sum of squares, which would be lost once its terms were multiplied out."""
+        factors = list(_factors_of(pair.greater))
+        for place, (total, multiplies) in enumerate(factors):
+            if not (multiplies and isinstance(total, Binder) and total.operator == "Sum"):
+                continue
+            rest = _product(factors[:place] + factors[place + 1 :])
+            for rule, lesser, conditions in below_squares(total, pair.lesser):
+                smaller = Pair(pair.lesser, call("*", rest, lesser), pair.here)
+                yield Split(rule, [smaller], [Relation(ZERO, "<=", rest), *conditions])
 
     def _cancelled(self, ones: list[Signed], others: list[Signed]) -> list[Signed]:
         """Takes what the two lists share out of both."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import islice, product
 
-from ...notation.tree import Connective, Expr, Indexed, Indicator, Relation, call, children, number, walk
+from ...notation.tree import Connective, Expr, Indexed, Relation, call, children, number, walk
 from ..algebra.events import all_of, parts_of
 from ..algebra.polynomials import (
     ONE,
@@ -31,10 +31,9 @@ from ..engine.knowledge import Situation, conclusion
 from ..engine.reasoner import Reasoner
 from ..engine.scalars import definition_in
 from .lifts import inside_of
-from .sums import with_lengths
 from .termwise import with_gap
 
-_MOST_LIFTS, _MOST_CITED = 6, 2
+_MOST_LIFTS = 6
 
 
 def by_a_multiple(reasoner: Reasoner, goal: Relation, here: Situation, depth: int) -> Derivation | None:
@@ -89,7 +88,7 @@ def _ratio(term: Expr, part: Expr) -> Expr | None:
 def by_a_lifted_fact(reasoner: Reasoner, goal: Relation, here: Situation, depth: int) -> Derivation | None:
     """The goal is a fact summed over its index, or the expectation of a fact that holds surely."""
     wanted = set(operators(goal))
-    for lemma in islice(_lifted(reasoner, operators(goal), wanted, here, 3), _MOST_LIFTS):
+    for lemma in islice(lifted(reasoner, operators(goal), wanted, here, 3), _MOST_LIFTS):
         if isinstance(lemma.claim, Relation) and set(operators(lemma.claim)) - wanted:
             proof = reasoner.plainly(goal, here, [lemma])
         else:
@@ -99,44 +98,7 @@ def by_a_lifted_fact(reasoner: Reasoner, goal: Relation, here: Situation, depth:
     return None
 
 
-def by_the_cited_sums(reasoner: Reasoner, goal: Relation, here: Situation, depth: int) -> Derivation | None:
-    """The goal is a cited fact, once each of its sums gives way to what other facts say of the terms."""
-    cited = [
-        fact
-        for fact in (reasoner.knowledge.facts if here == Situation() else ())
-        if isinstance(fact.claim, Relation) and operators(fact.claim)
-        if any(own.is_cited for own in fact.entries())
-    ]
-    for fact in cited[::-1][:_MOST_CITED]:
-        assert isinstance(fact.claim, Relation)
-        gap, used = gap_of(fact.claim), list[Derivation]()
-        for node in (own for own in operators(gap) if is_sum(own) and own not in operators(goal)):
-            if found := next(_without(reasoner, gap, node, here), None):
-                gap, used = found[0], [*used, *found[1:]]
-        if used and fact.claim.operator != "!=":
-            (gap,), lengths = with_lengths(reasoner, [gap], here)
-            lemma = Derivation(comparison(gap, ">="), "substitution", (fact, *used, *lengths))
-            if proof := reasoner.plainly(goal, here, [lemma]):
-                return proof
-    return None
-
-
-def _without(
-    reasoner: Reasoner, gap: Expr, total: Expr, here: Situation
-) -> Iterator[tuple[Expr, Derivation, Derivation]]:
-    """A term that is at least the gap and lacks the sum, with the summed fact and the sign that show it."""
-    line = linear_in(gap, total)
-    for lemma in islice(_lifted(reasoner, [total], set(), here, 1), _MOST_LIFTS) if line else ():
-        assert line and isinstance(lemma.claim, Relation)
-        other = linear_in(gap_of(lemma.claim), total)
-        if other and (slope := value_of(other[0])) and not any(map(is_sum, operators(line[0]))):
-            weight = divided(line[0], number(-slope))
-            sign = TRIVIAL if lemma.claim.operator == "==" else reasoner.holds(weight, ">=", ZERO, here)
-            if sign and not any(isinstance(own, Indicator) for own in walk(other[1])):
-                yield plus(gap, times(weight, gap_of(lemma.claim))), lemma, sign
-
-
-def _lifted(
+def lifted(
     reasoner: Reasoner, nodes: Sequence[Expr], wanted: set[Expr], here: Situation, levels: int
 ) -> Iterator[Derivation]:
     """Facts on the inside of an operator, closed again, that speak of two wanted ones or of no other."""
@@ -148,7 +110,7 @@ def _lifted(
         facts = [own for own in near if own.entries() and len(unknowns(conclusion(own.claim))) > 1][
             :_MOST_LIFTS
         ]
-        for fact in [*facts, *_lifted(reasoner, operators(inside.body), set(), inside.here, levels - 1)]:
+        for fact in [*facts, *lifted(reasoner, operators(inside.body), set(), inside.here, levels - 1)]:
             part = conclusion(fact.claim)
             if not isinstance(part, Relation) or part.operator == "!=" or not inside.varies(part):
                 continue

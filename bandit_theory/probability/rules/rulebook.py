@@ -3,6 +3,7 @@
 from ..engine.reasoner import Rulebook
 from . import (
     chances,
+    cited,
     crossings,
     definitions,
     divergences,
@@ -28,7 +29,8 @@ RULES = Rulebook(
         sums.by_last_terms,
         definitions.by_one_spelling,
         definitions.by_definitions,
-        facts.by_the_cited_sums,
+        cited.by_elimination,
+        divergences.by_a_statistic,
     ),
     simplifiers=(
         sums.counted,
