@@ -132,6 +132,8 @@ def with_conventions(
         said += [(fact, is_sure) for fact, is_sure in means if is_sure or "mu_star" not in defined]
         said += within_the_horizon(statement, contents, free, step.game)
         said += [(one, True) for one in bold_ones(statement, free)]
+        sized = (one for one in limits if one == step.game.arms and one.name not in (*usual, *taken))
+        said += [(Relation(one, ">=", number(1)), True) for one in sized]
         stated = [one.entry.content for one in known if not one.steps]
         chances = (*means_in(statement), *chances_in(statement, stated))
         said += [(one, True) for one in chances if directed.isdisjoint(symbols_in(one))]

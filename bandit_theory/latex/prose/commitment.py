@@ -43,6 +43,7 @@ _IN_PASSING = re.compile(
     r"|for (a|the) moment|could|would|might|will (be|use|apply)|not|never|without(?! (any )?loss)|unlike"
     r"|compare|no longer|instead of|avoid\w*|goal|drop|relax|remove|ignore|discard|separately|equality|et al"
     r"|(will|shall|going to) (\w+ )?(choose|take|pick|set|tune|select)|(at|in) the end(?! of (?!the proof))"
+    r"|an? \w+ that (is|was|has been) \w+ed(?= $)"
     r"|(our|the) (lower|upper) bounds?(?= only| assumes| requires)"
     r"|(earlier|previous|prior) (work|paper|lemma|anal\w+)s?)\b"
 )
