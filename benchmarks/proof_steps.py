@@ -28,8 +28,16 @@ RATIOS = "ForAll(log(w[t + 1]/w[t]) <= g[t] for t if t >= 1)"
 WHOLE = ["n >= 1", "n in Integers"]
 TAYLOR = "Sum(p[a]*exp(-h*y[a]), (a, 1, K)) <= 1 - h*Sum(p[a]*y[a], (a, 1, K)) + h**2/{}*Sum(p[a]*y[a]**2, (a, 1, K))"
 SUMMED = "Sum(X[t], (t, 1, n)) <= c + Sum(Y[t], (t, 1, n))"
+SPREAD = "Sum(Sum(p[a]*p[b]*(m[a, b] - u[a])**2, (b, {}, K)), (a, 1, K)) >= Sum(p[a]**2*(m[a, a] - u[a])**2, (a, 1, K))"
+SQUARES = "Sum(p[a]*(x[a] - y[a]), (a, {0}, K))**2 <= K*Sum(p[a]**2*(x[a] - y[a])**2, (a, {0}, K))"
+JOINED = "G >= (1 - g)*Sum(x[t], (t, 1, n)) - h*Sum(y[t], (t, 1, n))"
+ABOVE = "log(W) <= h*G/(1 - g) + h**2/(1 - g)*Sum(y[t], (t, 1, n))"
+BELOW = "log(W) >= h*Sum(x[t], (t, 1, n))"
 
 TRUE = [
+    (SPREAD.format(1), "p[a] >= 0"),
+    (SQUARES.format(1), "K >= 1"),
+    (JOINED, ABOVE, BELOW, "h > 0", "0 < g < 1"),
     ("x[n] <= x[0] + Sum(g[t], (t, 1, n))", DROPS.format(1), *WHOLE),
     ("log(w[n + 1]/w[1]) <= Sum(g[t], (t, 1, n))", RATIOS, "w[t] > 0", *WHOLE),
     (TAYLOR.format(2), *WEIGHTS),
@@ -245,6 +253,11 @@ TRUE = [
 ]
 
 FALSE = [
+    (SPREAD.format(2), "p[a] >= 0"),
+    (SPREAD.format(1),),
+    (SQUARES.format(0), "K >= 1"),
+    (JOINED, ABOVE, BELOW, "h > 0", "g > 1"),
+    (JOINED, ABOVE, BELOW, "h < 0", "0 < g < 1"),
     ("Sum(y[t], (t, 0, n)) >= 0", "ForAll(y[t] == 1/t for t)", *WHOLE),
     ("x[n] <= x[0] + Sum(g[t], (t, 1, n))", DROPS.format(2), *WHOLE),
     ("x[n] <= x[1] + Sum(g[t], (t, 1, n))", DROPS.format(1), *WHOLE),

@@ -239,6 +239,8 @@ def judge(seed: int) -> tuple[str, str]:
         statement, context = read_step(draft.statement, draft.given)
     except InputError:
         return "unreadable", ""
+    if seed % 2:  # Some rules are only for what a step cites.
+        context = replace(context, entries=tuple(replace(entry, is_cited=True) for entry in context.entries))
     outcome = prove(statement, context)
     if not outcome.steps:
         return "not proved", ""
