@@ -57,6 +57,25 @@ def by_induction(goal: Relation, at: Standpoint, reducer: Reducer) -> Grounds | 
     return None
 
 
+def with_the_last_step_kept(goal: Relation, at: Standpoint, reducer: Reducer) -> Grounds | None:
+    """For Σ (x[t] − x[t + 1])·a(t), an induction that keeps the −x[n + 1]·a(n) which the goal has dropped."""
+    names, index = reducer.names, reducer.fresh(at)[0]
+    low, high = (goal.left, goal.right)[:: 1 if "<" in goal.operator else -1]
+    fold = Fold.of(low)
+    if goal.operator[0] not in "<>" or not fold or fold.kind != tree.Aggregate.SUM:
+        return None
+    body = names.term(fold.at(index))
+    for latest in list(latest_members(body))[:1]:
+        parts = sp.Add.make_args(sp.expand_mul(names.algebraic(body)))
+        dropped = names.written(-sp.Add(*(own for own in parts if own.has(names.algebraic(latest)))))
+        kept = tree.call("+", low, tree.substitute(dropped, {index.name: fold.high}))
+        lemma = names.canonical(Relation(kept, "<=", high))
+        follows = reducer.prove(goal, at.assuming(lemma), QUICK)
+        if follows and (found := by_induction(lemma, at, reducer)):
+            return reducer.prove(goal, at.knowing(KnownRelation(lemma, found)))
+    return None
+
+
 def _is_instance(goal: Relation, claim: Relation, values: dict[str, Expr], reducer: Reducer) -> bool:
     return reducer.names.canonical(tree.substitute(claim, values)) == reducer.names.canonical(goal)
 

@@ -22,7 +22,7 @@ from .comparisons import comparisons, likely_lemmas, pinsker, variations
 from .definitions import written_out
 from .extremes import apart, with_sums_outside
 from .folds import ZERO, atoms, folds, is_plain, members, replaced, sums
-from .induction import by_induction, telescoped
+from .induction import by_induction, telescoped, with_the_last_step_kept
 from .instances import between_bounds, chained, is_recurrence
 from .knowledge import (
     Account,
@@ -398,13 +398,7 @@ def _families(node: Expr) -> set[str]:
 _DIRECT = (by_exponential_weights, term_by_term, with_hypotheses, _by_a_bound_on_each_term, by_a_plane)
 _FOR_A_LEMMA = (
     *(_from_both_sides, _by_cases, _by_linearity, *_DIRECT, centred, _at_an_extreme, _in_squares),
-    *(
-        _by_coordinates,
-        _after_rewriting,
-        _by_telescoping,
-        _by_induction_or_comparisons,
-        _after_splitting,
-        by_pairs,
-    ),
+    *(_by_coordinates, _after_rewriting, with_the_last_step_kept, _by_telescoping),
+    *(_by_induction_or_comparisons, _after_splitting, by_pairs),
 )
 _ALL = (*_FOR_A_LEMMA, _through_a_lemma, _by_logarithms)
