@@ -57,7 +57,8 @@ def _up_to(time: Expr, growth: RankOneGrowth, ledger: Ledger, needs: Needs) -> N
 
     first, translator = growth.first, ledger.translator
     roles = {"n": time, "first": number(first), "W": growth.start, "count": moved(time, 1 - first)}
-    for lemma in lemmas.GROWTH:
+    has_a_sum = any(isinstance(node, Binder) for node in walk(ledger.step))
+    for lemma in (*lemmas.GROWTH, *[lemmas.LATE_WIDTHS] * has_a_sum):
         state(lemma, roles, needs)
     orders = ledger.orders(growth.start, ())
     floors = [(growth.start, needs)] + [
@@ -79,7 +80,7 @@ def _up_to(time: Expr, growth: RankOneGrowth, ledger: Ledger, needs: Needs) -> N
                     widest = call("/", call("**", bound, number(2)), level)
                     is_narrow = ledger.definiteness.meets(Relation(widest, "<=", number(1)))
                     sized["m"] = number(1) if is_narrow else call("Max", number(1), widest)
-                    for lemma in lemmas.LEVELLED_GROWTH:
+                    for lemma in (*lemmas.LEVELLED_GROWTH, *[lemmas.LEVELLED_LATE_WIDTHS] * has_a_sum):
                         state(lemma, sized, translator.used)
 
 

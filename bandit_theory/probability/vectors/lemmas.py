@@ -142,7 +142,6 @@ def _potentials(gain: str) -> list[LinearLemma]:
         LinearLemma(_POTENTIAL, f"Sum(Min(1, {_WIDTH}**2), (t, first, n)) <= 2*{gain}"),
         LinearLemma(_POTENTIAL, f"Sum(Min(1, {_WIDTH}), (t, first, n)) <= sqrt(2*count*{gain})"),
         LinearLemma("Rank-one updates", f"Sum(norm(x[t], V[t]**-1)**2, (t, first, n)) <= {gain}"),
-        LinearLemma("Rank-one updates", f"Sum(norm(x[t], V[t]**-1), (t, first, n)) <= sqrt(count*{gain})"),
     ]
 
 
@@ -155,6 +154,11 @@ def _short_potentials(gain: str) -> list[LinearLemma]:
     ]
 
 
+LATE_WIDTHS, LEVELLED_LATE_WIDTHS = (
+    LinearLemma("Rank-one updates", f"Sum(norm(x[t], V[t]**-1), (t, first, n)) <= sqrt(count*{gain})")
+    for gain in (_GAIN, _MOST_GAIN)
+)
+"""They would only slow the proof of a step that has no sum."""
 GROWTH = (
     LinearLemma("Rank-one updates", f"Sum(log(1 + {_WIDTH}**2), (t, first, n)) == {_GAIN}"),
     LinearLemma("Rank-one updates", f"Product(1 + {_WIDTH}**2, (t, first, n))*det(W) == det(V[n])"),
