@@ -38,7 +38,9 @@ def is_firm(seen: Examination) -> bool:
 def likelihood(seen: Examination, fix: Edit, is_proved: bool, uses_a_citation: bool) -> float:
     """A score to rank suspects by, given what became of the fix. It is no calibrated probability."""
     score = _LIKELIHOODS[fix.slip] + 0.1 * is_equation(fix.result) + 0.1 * is_proved
-    is_sure = is_proved or is_equation(fix.result) or (seen.never_holds and fix.slip == Slip.CONSTANT)
+    # Some factor or other evens out an equation in the few models that its facts leave.
+    is_exact = is_equation(fix.result) and fix.slip != Slip.FACTOR
+    is_sure = is_proved or is_exact or (seen.never_holds and fix.slip == Slip.CONSTANT)
     # A bound that is tighter than the facts give may be the author's own, unless the step cites those facts.
     if seen.leans_on_facts and not uses_a_citation:
         score -= 0.15 if is_sure and seen.slack < TIGHT else 0.4

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ..latex.formulas.displays import WrittenStep
+from ..latex.formulas.items import spelled
 from ..latex.prose.clause import Clause
 from ..latex.prose.formula import Formula
 from ..notation.tree import Number, Variable
 from ..probability.algebra.polynomials import is_call
 from .conditions import unknown_setting, unread_ground
-from .placement import may_set_a_value
+from .placement import INDICES, may_set_a_value
 from .scopes import Scopes
 from .steps import ProofStep
 from .symbols import has_chance, nodes, sides, symbols_in
@@ -32,7 +33,9 @@ def hedges_of(
     yield next((doubt for doubt in link.doubts if isinstance(doubt, str)), "")
     if not formula.is_marked:
         yield clause.hedge if is_interval or not link.continues else clause.strong_hedge
-    if is_reason and formula.is_range:  # It is said as one that the reader knows already.
+    if is_reason and (
+        formula.is_range or spelled(link.left) in (*INDICES, "h")
+    ):  # It is said as one that the reader knows already.
         yield "since"
     if may_resume:  # It may go on from what its sentence refers to.
         yield "a reference"

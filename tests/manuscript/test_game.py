@@ -208,3 +208,21 @@ def test_what_the_words_leave_understood_is_not_flagged(write, setting, step, ex
 
 def test_a_true_sum_is_not_flagged_for_a_looser_bound_of_ours(write):
     assert standing(write, "", r"\sum_{t=1}^T 1/\sqrt{t} \le 2\sqrt{T} - 1") != "flagged"
+
+
+def test_a_union_that_names_a_set_stops_no_check(write):
+    sets = r"Let $L_n = \bigcup_{T : d(T) \le n} \mathrm{Nodes}(T)$. "
+    sets += r"Let $\xi_n = \{\forall h \in L_n : X_h \le 1\}$."
+    step = r"\sum_{n=1}^N \mathbb{P}(\xi_n^c) \le \sum_{n=1}^N \delta/n^6"
+    found = review(write(rf"{sets} \begin{{proof}} We have \[ {step}. \] \end{{proof}}"), jobs=1, timeout=3)
+    assert found.findings[-1].method != "error"
+
+
+def test_a_reason_that_only_bounds_an_index_is_not_flagged(write):
+    chain = r"\[ N \ge H(N) \ge 1. \] The last line holds since $h \le H(N) - 1$."
+    found = review(
+        write(rf"\begin{{proof}} Then $T_h = 1$ for all $h < H(N)$. Therefore {chain} \end{{proof}}"),
+        jobs=1,
+        timeout=3,
+    )
+    assert not any(map(is_flagged, found.findings))

@@ -17,6 +17,7 @@ from ...notation.tree import (
     Variable,
     substitute,
 )
+from .polynomials import Unworkable
 from .shapes import OWN, free_names
 
 ARMS = Opaque("arms", ())
@@ -37,8 +38,9 @@ class Span:
     @staticmethod
     def of(node: Over) -> Span:
         """The span of an aggregate in normal form."""
-        member, *rest = node.conditions
-        assert isinstance(member, Member), node
+        member, *rest = node.conditions or (None,)
+        if not isinstance(member, Member):  # As in a union that only names a set, and is kept as written.
+            raise Unworkable
         index = Variable(node.variable)
         ends = [end for end in rest if isinstance(end, Relation) and end.operator == "<="]
         low = next((end.left for end in ends if end.right == index), None)
