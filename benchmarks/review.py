@@ -89,6 +89,7 @@ def candidates(paper: Path, found: dict[str, Finding]) -> Iterator[tuple[list[Pr
     """The steps of proofs that are not flagged as they stand, each with the link after it."""
     document = Document(paper)
     steps = Argument(document.pieces, lexicon_of(document)).steps
+    steps = [step for step in steps if step.id in found]
     for step in steps:
         links = [step, *(one for one in steps if one.previous is step)]
         in_proof = step.result is not None and not step.is_statement

@@ -253,7 +253,9 @@ def within_the_horizon(
         and (in_hand & game.arm_letters or any(each.name in own_families for each in members(one.body)))
     ]
     phases = _PHASES & game.phase_letters
-    for cap in dict.fromkeys(one for own in ranges for one in own if _CAP.fullmatch(to_text(one))):
+    of_arms = [Relation(Variable(name), "<=", game.arms) for name in "aij"] if game.arms else []
+    conditions = (one for own in ranges for one in own)
+    for cap in dict.fromkeys(one for one in conditions if one in of_arms or _CAP.fullmatch(to_text(one))):
         bound, last = children(cap)
         is_of_arms = to_text(bound) in tuple("aij")
         letters = set("abij") if is_of_arms else {to_text(bound)} if to_text(bound) in "st" else phases
@@ -321,7 +323,12 @@ def means_in(statement: Expr) -> Iterator[Expr]:
 
 def chances_in(statement: Expr, contents: Sequence[Content]) -> Iterator[Expr]:
     """The p of an arm is at least 0, if nothing else is said of it."""
-    spoken_of = {name for one in contents if not isinstance(one, Declaration) for name in symbols_in(one)}
+    said = (
+        one.symbol if isinstance(one, Definition) else one
+        for one in contents
+        if not isinstance(one, Declaration)
+    )
+    spoken_of = {name for one in said for name in symbols_in(one)}
     of_arms = (one for one in members(statement) if not index_letters(one).isdisjoint("abij"))
     for chance in {one.name: one for one in of_arms if re.fullmatch(r"p[_{#,}()]+", one.name)}.values():
         if chance.name not in spoken_of:

@@ -94,7 +94,8 @@ _FROM_A_SET = re.compile(
     rf"(?:an? (?:action|arm|point) )?{MARK} (?:from|in) (?:an?|the) (?:[a-z]+ ){{0,2}}set {MARK}"
 )
 _FIXED_IN_ADVANCE = re.compile(
-    rf"^(?:the )?(?:losses|rewards|gains) {MARK}(?:,? (?:for|and|with) §\d+)*,? are "
+    rf"^(?:the )?(?:losses|rewards|gains) {MARK}"
+    r"(?:,? (?:for|and|with) §\d+| (?:of|for|over) §\d+ (?:arms|actions|experts|rounds))*,? are "
     rf"(?:fixed|assigned|chosen) in advance|\bfixed sequence of (?:losses|rewards|gains|loss vectors) {MARK}"
 )
 _AFTER_THE_DRAW = re.compile(r"\b(after|having|then|knowing|(adversary|who|it) (sees|observes|knows))\b")

@@ -11,13 +11,13 @@ from dataclasses import dataclass, field
 
 from ...notation.names import letter_of, stem_of
 from ...notation.tree import Call, Expr, Indexed, Variable, difference, number
-from ..formulas.items import spelled, split
+from ..formulas.items import has_relation, spelled, split
 from ..terms.lexicon import Usage
 from .phrases import MARK, Phrases
 from .plain_words import OF_A_COUNT, is_plain
 
 _ARMS = re.compile(
-    rf"(?<!\bof ){MARK}(?:-armed| (?:(?!of|and|for|to |over|on |from|among|all|the|both|other|best|active"
+    rf"{MARK}(?:-armed| (?:(?!of|and|for|to |over|on |from|among|all|the|both|other|best|active"
     r"|sub)[a-z-]+ )?(?:arms|experts|actions)\b)"
 )
 _ROUNDS = re.compile(rf"{MARK} rounds\b|horizon (?:is |of )?{MARK}")
@@ -194,7 +194,8 @@ class Game:
             for found in pattern.finditer(said.words):
                 size, before = said.term(found), said.words[: found.start()]
                 is_a_horizon = size in (Variable("T"), Variable("n")) and not _SOME_ROUNDS.search(before)
-                is_of_arms = noun == "arms" and not before.endswith("first ")
+                is_a_part = before.endswith((" of ", "first ")) and not has_relation(said.formula(found))
+                is_of_arms = noun == "arms" and not is_a_part
                 if (
                     size
                     and not isinstance(size, Call)

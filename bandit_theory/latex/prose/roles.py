@@ -38,8 +38,8 @@ _CUES = {
     r"(on( the complement of)?|(outside( of)?|off)( the (\w+ )?event)?)(?= *$)",
     Role.QUANTIFIER: r"for (all|any|every|each)|(at|in) (any|each|every)"
     r"|for(?![a-z ]*(contradiction|moment))(?=( an?| \w+){0,3} *$)",
-    Role.CONDITION: r"if|when|whenever|provided|as (long|soon) as|so long as|once|assuming|given(?! by)"
-    r"|(rearranging|solving|inverting)(?= *$)|in (the )?case( where| that| of)?",
+    Role.CONDITION: r"if|when|whenever|provided|as (long|soon) as|so long as|once|assuming"
+    r"|(?<!we are )given(?! by)|(rearranging|solving|inverting)(?= *$)|in (the )?case( where| that| of)?",
     Role.SUPPOSITION: r"suppose|assume[sd]?|assumption( that)?(?=[ :]*$)|^case|we require|loss of generality"
     r"|(^|(?<=we ))condition on(?= *$)|consider (first |now |next )?the case( where| that| of)?"
     r"|(treat|handle|prove) the (\w+ )?case(?= *$)|we (start|begin) with( the (case|range))?(?= *$)",
@@ -50,7 +50,7 @@ _CUES = {
     r"|set(?= *$)|we set|setting(?! *[,:.])|put(ting)?(?= *$)|select(ing)?|pick(ing)?|letting|tun(e|ing)"
     r"|(substitut|plugg?)(e|ing)?( in)?( the value of)?(?= *$)|(minimi|maximi|optimi)[sz]ed|(attained"
     r"|achieved) (at|for|by)",
-    Role.HYPOTHESIS: r"let(?! us|'s)|fix|consider",
+    Role.HYPOTHESIS: r"let(?! us|'s)|fix|consider|(?<=we are )given",
     Role.REASON: r"since|because|as(?= *$)|us(e|es|ed|ing)|the fact that|(due|thanks|owing) to|in view of"
     r"|follows from|(inequality|identity|bound)(?= *$)|recall(ing)?|remember",
     Role.GLOSS: r"where|with(?! prob| respect| high)|here",
@@ -84,7 +84,7 @@ _SAYS_WHICH = re.compile(r"\b(at|in|of|after|to|by|from) (\w+ )?$")
 """As "at time t" does in "let r_t be the reward at time t", which fixes no t."""
 _LEADS_TO_THE_POINT = re.compile(r"\b(then|we have|it holds)\b")
 _LIST_GOES_ON = re.compile(r"[ ,:]*(and |then\b.*|we have\b.*|it holds\b.*)?$")
-_COUNTS_THE_GAME = re.compile(r" (?!and|or|for|of)(([a-z-]+ )?(arms|experts|actions)|rounds)\b")
+_COUNTS_THE_GAME = re.compile(r" (?!and|or|for|of)(([a-z-]+ )?(arms|experts|actions)|rounds|phases)\b")
 _IS_COUNTED = re.compile(
     r"\b((counts?|consists? of|contains?) (the|those|all)"
     r"|(number|set|collection) of|at most (one|two|§))( [a-z-]+){0,2} (§ )?"
