@@ -95,7 +95,7 @@ def carry(
     content, extras = _written_out(fact, time, ledger)
     if not is_statement(content):
         return Carried(content, extras=extras)
-    symbols = _with_go_betweens(symbols_in(content), fact, time, ledger)
+    symbols = _with_go_betweens(dict(symbols_in(content)), fact, time, ledger)
     # The directives in force hold together, in whatever order they were written.
     stated_at = time if fact.origin.kind == Trust.DIRECTIVE and fact.holds(time) else fact.time
     assumed = [

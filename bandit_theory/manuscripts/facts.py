@@ -13,6 +13,7 @@ from enum import Enum, auto
 from fractions import Fraction
 from functools import cached_property
 from itertools import takewhile
+from types import MappingProxyType
 from typing import TYPE_CHECKING
 
 from ..findings.finding import Premise, Trust
@@ -92,7 +93,7 @@ class ScopedFact:
     """From when, and for how long, one of its symbols means something else."""
 
     @cached_property
-    def symbols(self) -> dict[str, Symbol]:
+    def symbols(self) -> MappingProxyType[str, Symbol]:
         return symbols_in(self.content)
 
     @cached_property

@@ -231,7 +231,7 @@ def _range_of(symbol: Symbol, convention: Convention, contents: Sequence[Content
 def _signs(
     statement: Expr, contents: Sequence[Content], free: Container[str], usual: Container[str]
 ) -> Iterator[Said]:
-    own = symbols_in(statement)
+    own = dict(symbols_in(statement))
     values = list[Expr]()
     for one in (one for one in contents[::-1] if isinstance(one, Definition)):
         if getattr(one.symbol, "name", "") in own:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from types import MappingProxyType
 from typing import TypeGuard
 
 from ..notation.names import letter_of
@@ -57,19 +58,21 @@ def nodes(*terms: Expr) -> Iterator[Expr]:
 
 
 @lru_cache(maxsize=20_000)
-def members(*terms: Expr) -> list[Indexed]:
-    return [node for node in nodes(*terms) if isinstance(node, Indexed)]
+def members(*terms: Expr) -> tuple[Indexed, ...]:
+    return tuple(node for node in nodes(*terms) if isinstance(node, Indexed))
 
 
 @lru_cache(maxsize=20_000)
-def symbols_in(content: Content) -> dict[str, Symbol]:
+def symbols_in(content: Content) -> MappingProxyType[str, Symbol]:
     """By name, its free variables and a member of each family. A definition's parameters are not free."""
     terms = terms_of(content)
     general = isinstance(content, Definition | Declaration | Distribution) and isinstance(terms[0], Indexed)
     parameters = variables(terms[0]) if general else ()
     free = {node.name: node for node in nodes(*terms) if isinstance(node, Variable)}
     found: dict[str, Symbol] = {name: free[name] for name in variables(*terms) if name not in parameters}
-    return found | {member.name: member for member in members(*terms)}
+    return MappingProxyType(
+        found | {member.name: member for member in members(*terms)}
+    )  # Read-only, since it is cached.
 
 
 def index_letters(*terms: Expr) -> set[str]:
@@ -80,8 +83,8 @@ def index_letters(*terms: Expr) -> set[str]:
 
 
 @lru_cache(maxsize=20_000)
-def bound_letters(*terms: Expr) -> set[str]:
-    return {node.variable for node in nodes(*terms) if isinstance(node, Binder | Over)}
+def bound_letters(*terms: Expr) -> frozenset[str]:
+    return frozenset(node.variable for node in nodes(*terms) if isinstance(node, Binder | Over))
 
 
 def listed_letters(*terms: Expr) -> set[str]:

@@ -6,6 +6,8 @@ import pytest
 
 from bandit_theory import review
 from bandit_theory.findings.passages import is_flagged
+from bandit_theory.manuscripts.manuscript import read_manuscript
+from bandit_theory.manuscripts.symbols import symbols_in
 
 GAME = "There are $K$ arms and $T$ rounds. "
 COUNT = GAME + r"Let $N_a(t)$ be the number of pulls of arm $a$ {} round $t$. "
@@ -226,3 +228,13 @@ def test_a_reason_that_only_bounds_an_index_is_not_flagged(write):
         timeout=3,
     )
     assert not any(map(is_flagged, found.findings))
+
+
+def test_a_paper_reads_the_same_a_second_time(write):
+    paper = write(
+        r"Let $u = v/w$. \begin{proof} We have \[ u \le x. \] \end{proof}"
+        r"\begin{proof} Then $u \le x$, and so \[ 2u \le 2x. \] \end{proof}"
+    )
+    first, second = (read_manuscript(paper, every_step=True).claims for _ in range(2))
+    assert first == second
+    assert set(symbols_in(first[0].versions[0].statement)) == {"u", "x"}
