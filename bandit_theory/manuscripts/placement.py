@@ -50,6 +50,7 @@ _NAMES_A_SIZE = re.compile(r"the (\w+ )?(budget|horizon|dimension|number of \w+)
 _ACHIEVES = re.compile(
     r"\b(achieves|attains|enjoys|guarantees|obeys|incurs|suffers|has( an?)?( \w+)? regret) $"
 )
+_SETS_ANEW = re.compile(r"\b(sets|instead( the \w+)?)[ :]*$")
 _DEFINES = re.compile(r"\b(is|are|as|by|be)[ :]*$")
 _AN_EXTREME = re.compile(
     r"\b(m(in|ax)im(um|al|i[sz]e[dr])|optim(um|i[sz]ed)|attain\w*|achieved|smallest|largest|equality)\b"
@@ -69,8 +70,11 @@ def locates_an_extreme(scopes: Scopes, formula: Formula, clause: Clause) -> bool
 
 def may_set_a_value(scopes: Scopes, link: WrittenStep, formula: Formula, clause: Clause) -> bool:
     """As running text does in "we recommend to use β = log n", and does not in "then β = log n"."""
-    if scopes.argument or formula.is_marked or formula.is_display or link.continues or link.sign.text != "=":
+    if scopes.argument or formula.is_marked or link.continues or link.sign.text != "=":
         return False
+    is_set = _SETS_ANEW.search(clause.lead(formula)) is not None
+    if is_set or formula.is_display:
+        return is_set and is_name(link.left)
     left, right = (any(one.is_letter for one in descend(side)) for side in (link.left, link.right))
     is_drawn = _DRAWS.search(clause.words) and not _ENDS_WITH_A_NOUN.search(clause.lead(formula))
     return (is_name(link.left) or (left and not right)) and not is_drawn

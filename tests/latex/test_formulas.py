@@ -43,6 +43,7 @@ TERMS = {
     "𝛿𝑥 + 𝜖 + 𝜀": "delta*x + epsilon + varepsilon",
     r"\mathbf{x} \cdot (\boldsymbol\mu - \mathbf{y})": "inner(x_bold, mu_bold - y_bold)",
     r"\frac12 x": "1/2*x",
+    r"\max_{x, x' \in A} x x'": "Max(Max(x*x_prime for x_prime if x_prime in A) for x if x in A)",
     r"\mathbb{E}[X; Y > 0, \urcorner A]": "E[X*Indicator(Y > 0 and not A)]",
     r"\varPhi + N_i^T": "varPhi + N_i_T",
     r"\log T \log\log T": "log(T)*log(log(T))",

@@ -238,3 +238,9 @@ def test_a_paper_reads_the_same_a_second_time(write):
     first, second = (read_manuscript(paper, every_step=True).claims for _ in range(2))
     assert first == second
     assert set(symbols_in(first[0].versions[0].statement)) == {"u", "x"}
+
+
+def test_a_value_that_is_used_instead_is_not_flagged(write):
+    text = r"Define $h(n) = \sqrt{n}$. Note that it is too large, so we have instead $h(n) = n^{1/3}$."
+    found = review(write(text), jobs=1, timeout=3).findings
+    assert [one.method for one in found] == ["qualified"]

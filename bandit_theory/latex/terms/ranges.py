@@ -186,11 +186,11 @@ def _clauses(head: Items) -> list[Items]:
         last = clauses[-1] if clauses else ()
         lists_on = piece[0].is_digit or has((*last, *piece), ("\\dots",))
         is_value = has(last, ("=",)) and not has_relation(piece) and lists_on
-        subject = split(piece, RELATIONS)[0]
+        subject = [item for item in split(piece, RELATIONS)[0] if item.text != "'"]
         is_twin = (
             not has_relation(last)
             and has(piece, ("\\in", "="))
-            and shape(last[-len(subject) :]) == shape(subject)
+            and shape([item for item in last if item.text != "'"][-len(subject) :]) == shape(subject)
         )
         if has(last, ("\\ne",)) and is_name(piece):
             clauses.append((*split(last, RELATIONS)[0], Item("\\ne", piece[0].token), *piece))
