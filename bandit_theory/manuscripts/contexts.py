@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import reduce
 
 from ..findings.finding import Trust
 from ..notation.names import is_estimate, letter_of
@@ -48,7 +49,7 @@ from .symbols import (
     symbols_in,
     terms_of,
 )
-from .tuning import best_values
+from .tuning import best_values, held_to_its_range
 
 MAX_STEPS = 10
 """The earlier steps that are offered uncited."""
@@ -164,9 +165,10 @@ class Contexts:
         rules = facts_of(step.game, [*seen, *filter(is_statement, stated)], defined)
         for content in () if self._is_complete or step.is_marked else rules:
             known.setdefault(content, by_convention(content, is_sure=True))
-        for best in () if step.is_marked else best_values(step, statement, list(known.values()), ledger):
-            known[best] = by_convention(best, is_sure=True)
-        return with_conventions(statement, list(carried), list(known.values()), step, self._is_complete)
+        tuned = [] if step.is_marked else list(best_values(step, statement, list(known.values()), ledger))
+        known |= {best: by_convention(best, is_sure=True) for best in tuned}
+        around = with_conventions(statement, list(carried), list(known.values()), step, self._is_complete)
+        return reduce(held_to_its_range, tuned, around)
 
     def echoes(self, step: ProofStep) -> frozenset[str]:
         proof = step.result.proof if step.result and step.is_statement else ()

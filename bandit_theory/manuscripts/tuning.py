@@ -5,18 +5,22 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
-from ..notation.tree import Expr, Number, Relation, Variable, call, number, variables
+from ..notation.tree import Expr, Number, Relation, Variable, call, number, substitute, variables
 from ..probability.algebra.normal_form import Normalizer
 from ..probability.algebra.polynomials import Unworkable, argument, expanded, factors_of, is_call, summands
 from ..probability.algebra.shapes import mentions, replaced
 from ..probability.algebra.sorts import Sorts
-from ..probability.context import Definition
+from ..probability.context import Context, Definition
 from ..probability.engine.conventions import arms_of
+from ..probability.models.symbols import name_of
+from ..probability.outcome import Effort
+from ..probability.vectors.prover import prove
 from .facts import Ledger
 from .steps import ProofStep
-from .surroundings import Known
-from .symbols import nodes, sides, terms_of
+from .surroundings import Known, Surroundings
+from .symbols import nodes, sides, symbols_in, terms_of
 
 _OPTIMISES = re.compile(
     r"\b((optimi|minimi)[sz](e|ing)|balanc(e|ing)|tuning|(optimal|best) (choice|value|learning rate))\b"
@@ -44,6 +48,22 @@ def best_values(
                 if value := minimiser(_tidy(bound), names[0]):
                     yield Definition(names[0], value)
             return
+
+
+def held_to_its_range(around: Surroundings, best: Definition) -> Surroundings:
+    """With the value in doubt, unless it is shown to be positive and of each sign that the parameter has.
+
+    Otherwise λ := x beside λ > 0 would bring in x > 0, which the text may never have said.
+    """
+    name, sure = name_of(best.symbol), [one for one in around.known if one.is_sure]
+    others = Context(tuple(one.entry for one in sure if name not in symbols_in(one.entry.content)))
+    said = (one.entry.content for one in sure if not one.steps and name in symbols_in(one.entry.content))
+    signs = [one for one in said if isinstance(one, Relation) and _is_a_sign(one)]
+    needs = (substitute(one, {name: best.value}) for one in (Relation(best.symbol, ">", number(0)), *signs))
+    if all(prove(need, others, Effort.SECOND).steps for need in dict.fromkeys(needs)):
+        return around
+    known = (replace(one, is_sure=False) if one.entry.content == best else one for one in around.known)
+    return replace(around, known=tuple(known))
 
 
 def minimiser(bound: Expr, parameter: Variable) -> Expr | None:
