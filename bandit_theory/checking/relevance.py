@@ -32,7 +32,7 @@ from ..notation.tree import (
 )
 from ..notation.typed import conjuncts
 from ..probability.algebra.polynomials import is_call
-from ..probability.algebra.shapes import is_divergence, is_variation
+from ..probability.algebra.shapes import is_distance
 from ..probability.context import Content, Declaration, Definition, Distribution, Entry, Unusable
 from ..probability.models.symbols import is_plain_family, name_of, names_in, symbols_in, terms_of
 from .changes import differences
@@ -240,8 +240,8 @@ def _may_vary(symbol: Variable | Indexed) -> bool:
 
 def one_sided(link: Expr) -> set[str]:
     """The names of the link's unknowns, if its two sides have none in common."""
-    distances = sum(is_divergence(own) or is_variation(own) or is_call(own, "kl") for own in walk(link))
-    is_of_laws = any(is_divergence(own) or is_variation(own) for own in walk(link))
+    distances = sum(is_distance(own) or is_call(own, "kl") for own in walk(link))
+    is_of_laws = any(is_distance(own) for own in walk(link))
     if not isinstance(link, Relation) or (is_of_laws and distances + has_chance(link) > 1):
         return set()
     left, right = unknowns(link.left), unknowns(link.right)

@@ -206,7 +206,7 @@ class Naming:
         arms = variables(self._game.arms) if self._game.arms and name in ("a", "i", "j") else ()
         ends = usage.limits.get(name) or arms
         own = [one for one in within if name in variables(one)]
-        orders = [sides(one)[:: 1 if "<" in one.operator else -1] for one in own if isinstance(one, Relation)]
+        orders = [one.ascending for one in own if isinstance(one, Relation)]
         is_interval = len(orders) > 1 and all(Number in map(type, pair) for pair in orders)
         if (
             not is_interval

@@ -115,6 +115,11 @@ class Relation:
     operator: Operator
     right: Expr
 
+    @property
+    def ascending(self) -> tuple[Expr, Expr]:
+        """The sides of an inequality, the lesser first."""
+        return (self.left, self.right) if "<" in self.operator else (self.right, self.left)
+
 
 @dataclass(frozen=True)
 class Member:

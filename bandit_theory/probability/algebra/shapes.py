@@ -214,6 +214,11 @@ def is_variation(term: Expr) -> TypeGuard[Indexed]:
     return isinstance(term, Indexed) and len(term.indices) == 2 and _VARIATION.match(term.name) is not None
 
 
+def is_distance(term: Expr) -> TypeGuard[Indexed]:
+    """Between two laws."""
+    return is_divergence(term) or is_variation(term)
+
+
 def with_replaced(term: Expr, old: Expr, new: Expr) -> Expr:
     """At any depth. Unlike `substitute`, it lets a binder capture the variables of what is put in."""
     return new if term == old else map_children(term, lambda part: with_replaced(part, old, new))

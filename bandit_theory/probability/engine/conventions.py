@@ -119,7 +119,7 @@ def chosen_arms(statement: Expr, entries: Sequence[Entry]) -> Iterator[Entry]:
     said = [entry.content for entry in entries if isinstance(entry.content, Relation)]
     ranged = {own.left if own.operator[0] == "<" else own.right for own in said}
     # Any floor but the first arm is a range of the author's own.
-    orders = [(own.left, own.right)[:: 1 if "<" in own.operator else -1] for own in said]
+    orders = [own.ascending for own in said]
     ranged |= {
         high for (low, high), own in zip(orders, said, strict=True) if own.operator[0] in "<>" and low != ONE
     }

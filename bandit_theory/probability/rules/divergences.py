@@ -26,6 +26,7 @@ from ..algebra.shapes import (
     Average,
     atoms,
     integrand,
+    is_distance,
     is_divergence,
     is_variation,
     members,
@@ -65,7 +66,7 @@ def by_a_divergence(reasoner: Reasoner, request: Request) -> Iterator[Derivation
     if not isinstance(mean, Average) or mean.given or not mean.measure:
         return
     terms = (request.goal, *(fact.claim for fact in reasoner.knowledge.facts))
-    distances = (own for term in terms for own in members(term) if is_divergence(own) or is_variation(own))
+    distances = (own for term in terms for own in members(term) if is_distance(own))
     for divergence in dict.fromkeys(distances):
         measures = _measures(divergence)
         if mean.measure not in measures or len(set(measures) - {()}) != 2:

@@ -368,7 +368,7 @@ def _with_a_potential(goal: Relation, at: Standpoint) -> Iterator[Relation]:
     """A bound f(x[1]) on a sum, less f(x[n + 1]); or one on a sum with a running product, less a share."""
     if goal.operator[0] not in "<>":
         return
-    low, high = (goal.left, goal.right)[:: 1 if "<" in goal.operator else -1]
+    low, high = goal.ascending
     for fold in sums(low)[:1]:
         index, spent = Variable(fold.variable), []
         for first in (

@@ -60,7 +60,7 @@ def by_induction(goal: Relation, at: Standpoint, reducer: Reducer) -> Grounds | 
 def with_the_last_step_kept(goal: Relation, at: Standpoint, reducer: Reducer) -> Grounds | None:
     """For Σ (x[t] − x[t + 1])·a(t), an induction that keeps the −x[n + 1]·a(n) which the goal has dropped."""
     names, index = reducer.names, reducer.fresh(at)[0]
-    low, high = (goal.left, goal.right)[:: 1 if "<" in goal.operator else -1]
+    low, high = goal.ascending
     fold = Fold.of(low)
     if goal.operator[0] not in "<>" or not fold or fold.kind != tree.Aggregate.SUM:
         return None

@@ -134,7 +134,7 @@ def between_bounds(universals: Sequence[UniversalRelation]) -> Iterator[KnownRel
     for variables, conditions, relation, grounds in universals:
         is_everywhere = set(conditions) <= {Member(Variable(name), tree.INTEGERS) for name in variables}
         if is_everywhere and relation.operator[0] in "<>":
-            low, high = (relation.left, relation.right)[:: 1 if "<" in relation.operator else -1]
+            low, high = relation.ascending
             ends.append((low, high, set(variables), grounds))
             match low:
                 case tree.Call("Abs", (Indexed(),)) | tree.Call("**", (Indexed(), tree.Number(2))):
@@ -159,7 +159,7 @@ def of_an_indicator(atom: Expr) -> Iterator[KnownRelation]:
     yield from (KnownRelation(Relation(ZERO, "<=", atom)), KnownRelation(Relation(atom, "<=", ONE)))
     event, other = atom.event, tree.difference(ONE, atom)
     if isinstance(event, Relation) and event.operator[0] in "<>" and not is_plain(event):
-        gap = tree.difference(*(event.right, event.left)[:: 1 if "<" in event.operator else -1])
+        gap = tree.difference(*reversed(event.ascending))
         # The case in which the inequality is strict, and the other, each with the term that is then positive.
         cases = [(other, tree.call("neg", gap)), (atom, gap)]
         (strict, larger), (weak, at_least) = cases if "=" in event.operator else reversed(cases)

@@ -243,7 +243,7 @@ class _Planes:
             "+", [call("*", weight, totals.get(node, node)) for node, weight in written.items()]
         )
         term = tree.joined("+", [call("*", weight, self.bodies[node]) for node, weight in written.items()])
-        gap = tree.difference(*(goal.right, goal.left)[:: 1 if "<" in goal.operator else -1])
+        gap = tree.difference(*reversed(goal.ascending))
         above = reducer.prove(Relation(gap, sign_of(goal), whole), self.at)
         each = above and reducer.prove(Relation(term, ">=", ZERO), self.inside)
         if not (above and each):

@@ -340,7 +340,7 @@ def _by_cases(goal: Relation, at: Standpoint, reducer: Reducer) -> Grounds | Non
 
 def _in_squares(goal: Relation, at: Standpoint, reducer: Reducer) -> Grounds | None:
     """x[n] <= c·√S from x[n]² <= c²·S, whose sides an induction can compare by their changes."""
-    low, high = (goal.left, goal.right)[:: 1 if "<" in goal.operator else -1]
+    low, high = goal.ascending
     roots = [own for own in tree.operands(high, "*") if is_call(own, "sqrt") and folds(own)]
     if goal.operator[0] not in "<>" or not roots or folds(low) or not members(low):
         return None

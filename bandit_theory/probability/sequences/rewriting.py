@@ -249,7 +249,7 @@ def _turning_points(fold: Fold, goal: Relation, at: Standpoint) -> Iterator[Expr
 def _last_before(condition: Expr, variables: tuple[str, ...]) -> Expr | None:
     """m, for t <= m or t > m."""
     if isinstance(condition, Relation) and condition.operator[0] in "<>" and len(variables) == 1:
-        low, high = (condition.left, condition.right)[:: 1 if "<" in condition.operator else -1]
+        low, high = condition.ascending
         for index, end, is_upper in ((low, high, True), (high, low, False)):
             if index == Variable(variables[0]) and variables[0] not in tree.variables(end):
                 return shifted(end, -int(is_upper != ("=" in condition.operator)))

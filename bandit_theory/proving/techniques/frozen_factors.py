@@ -23,13 +23,13 @@ def reduce(goal: Goal) -> Iterator[Reduction]:
     for total in find(goal.term, Ranged)[:2]:
         is_sum, (low, high) = isinstance(total, Sum), total.args[2:]
         is_ordered = is_sum or low.is_infinite or high.is_infinite
-        ordered = [] if is_ordered else [Goal(non_negative(high - low), context)]
+        forwards = [] if is_ordered else [Goal(non_negative(high - low), context)]
         with suppress(Unsupported):
             for frozen in _frozen(total, context):
                 bound = total.func(frozen, *total.args[1:])
                 i, inside = opened(total, context, goal.term, closed=is_sum)
                 for side in (-1, 1):
-                    needs = [Goal(non_negative(side * (total.at(i) - bound.at(i))), inside), *ordered]
+                    needs = [Goal(non_negative(side * (total.at(i) - bound.at(i))), inside), *forwards]
                     yield from by_bound(goal, total, bound, side, "as {0}, term by term.", needs)
 
 
